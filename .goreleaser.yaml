@@ -13,7 +13,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/paddock-run/paddock/internal/version.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/paddock-run/paddock/internal/core/version.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -37,7 +37,10 @@ require github.com/go-sourcemap/sourcemap v2.1.4+incompatible
 require (
 	fyne.io/systray v1.12.2
 	github.com/godbus/dbus/v5 v5.1.0
+	github.com/hashicorp/go-multierror v1.1.1
 )
+
+require github.com/hashicorp/errwrap v1.0.0 // indirect
 
 require (
 	github.com/chromedp/cdproto v0.160.1

@@ -29,10 +29,10 @@ var mayImport = map[string][]string{
 	"npm":       {},
 }
 
-// kinds know the service only through internal/kind, and its adapters not at all.
+// kinds know the service only through internal/core/kind, and its adapters not at all.
 var (
 	kinds      = []string{"plugins/process", "plugins/postgres", "plugins/ppd"}
-	aboveKinds = []string{"internal/service", "internal/supervisor", "internal/client", "internal/web", "internal/agent", "internal/render", "internal/console"}
+	aboveKinds = []string{"internal/engine/service", "internal/supervisor", "internal/core/client", "internal/web", "internal/mcp", "internal/cli/render", "internal/cli/console"}
 )
 
 // files returns the project's own files with a suffix.

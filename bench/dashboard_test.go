@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/paddock-run/paddock/internal/browser"
+	"github.com/paddock-run/paddock/internal/base/browser"
 )
 
 const countFrames = `new Promise((done) => {

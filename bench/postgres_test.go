@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
 )
 
 // BenchmarkFirstUp sets the first `paddock up -d` of a cluster, with a role and

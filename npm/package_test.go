@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paddock-run/paddock/internal/browser"
+	"github.com/paddock-run/paddock/internal/base/browser"
 )
 
 // want matches the named results against patterns. No other test may have failed.

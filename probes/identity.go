@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package probes looks at the machine and never touches it: processes,
 // listening ports and their owners, and whether a server answers.
 package probes

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Peers runs paddock, a floor with no manager, and each peer on PATH on the same
 // work, turn about, and prints the medians and their ratios. It needs Linux.
 //

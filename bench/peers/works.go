@@ -1,5 +1,3 @@
-//go:build unix
-
 package main
 
 import (
@@ -13,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/tail"
+	"github.com/paddock-run/paddock/internal/base/tail"
 	"github.com/paddock-run/paddock/runtime/unit"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Soak runs a supervisor under crash loops, chatty logs and saves to the file, and
 // fails if its memory, descriptors, goroutines or disk use go on growing.
 //
@@ -21,8 +19,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/settings"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/supervisor"
 	"github.com/paddock-run/paddock/probes"
 )

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
 )

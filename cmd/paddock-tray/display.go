@@ -7,7 +7,7 @@ import (
 
 	"fyne.io/systray"
 
-	"github.com/paddock-run/paddock/internal/tray"
+	"github.com/paddock-run/paddock/internal/desktop/tray"
 )
 
 // display must be called on the main goroutine, which macOS draws on.

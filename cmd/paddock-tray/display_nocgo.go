@@ -5,7 +5,7 @@ package main
 import (
 	"errors"
 
-	"github.com/paddock-run/paddock/internal/tray"
+	"github.com/paddock-run/paddock/internal/desktop/tray"
 )
 
 func display(*tray.Tray) error {

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Command paddock-tray shows paddock's projects in the system tray.
 package main
 
@@ -13,10 +11,10 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/settings"
-	"github.com/paddock-run/paddock/internal/tray"
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/internal/core/version"
+	"github.com/paddock-run/paddock/internal/desktop/tray"
 )
 
 func main() {

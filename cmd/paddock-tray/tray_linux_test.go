@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 const twoProcesses = "processes:\n  api: {command: [sleep, '1001']}\n  web: {command: [sleep, '1002']}\n"

@@ -12,10 +12,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/autostart"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/settings"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/internal/engine/autostart"
 )
 
 func autostartCommand() *cli.Command {

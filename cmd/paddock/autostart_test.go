@@ -9,7 +9,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/paddock-run/paddock/internal/autostart"
+	"github.com/paddock-run/paddock/internal/engine/autostart"
 	"github.com/paddock-run/paddock/reconcile"
 )
 

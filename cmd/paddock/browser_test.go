@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/paddock-run/paddock/internal/browser"
+	"github.com/paddock-run/paddock/internal/base/browser"
 	"github.com/paddock-run/paddock/probes"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/report"
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/version"
+	"github.com/paddock-run/paddock/internal/file/report"
 	"github.com/paddock-run/paddock/spec"
 )
 

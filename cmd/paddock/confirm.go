@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 func yesFlag() cli.Flag {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
 )
 
 // listData shows the clusters that paddock made for a project or, with no

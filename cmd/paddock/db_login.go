@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
-	"github.com/paddock-run/paddock/internal/pg"
 )
 
 func dbPsqlCommand() *cli.Command {

@@ -15,9 +15,9 @@ import (
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
-	"github.com/paddock-run/paddock/internal/render"
 )
 
 func limitFlag() cli.Flag {

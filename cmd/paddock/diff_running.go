@@ -5,11 +5,11 @@ package main
 import (
 	"context"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/redact"
-	"github.com/paddock-run/paddock/internal/render"
-	"github.com/paddock-run/paddock/internal/review"
+	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/redact"
+	"github.com/paddock-run/paddock/internal/file/review"
 )
 
 func diffRunning(ctx context.Context, in *invocation) error {

@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/spec"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/doctor"
+	"github.com/paddock-run/paddock/internal/cli/doctor"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/spec"
 )
 

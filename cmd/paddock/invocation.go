@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/settings"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"

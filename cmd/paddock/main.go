@@ -11,8 +11,8 @@ import (
 	"github.com/hbollon/go-edlib"
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/spec"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/agent"
+	"github.com/paddock-run/paddock/internal/mcp"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -27,7 +27,7 @@ func mcpCommand() *cli.Command {
 				// Outside any project, the tools take full ids.
 				home.Location = spec.Location{}
 			}
-			return agent.ServeStdio(ctx, in.supervisor(), in.settings, home.Location)
+			return mcp.ServeStdio(ctx, in.supervisor(), in.settings, home.Location)
 		}),
 	}
 }

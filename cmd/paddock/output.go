@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/paddock-run/paddock/internal/render"
+	"github.com/paddock-run/paddock/internal/cli/render"
 )
 
 func warn(texts ...string) {

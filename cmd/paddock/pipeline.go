@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/console"
+	"github.com/paddock-run/paddock/internal/cli/console"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/ppd/android"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
-	"github.com/paddock-run/paddock/internal/render"
 )
 
 func ppdAndroidCommand() *cli.Command {

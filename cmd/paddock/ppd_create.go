@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
 	"github.com/paddock-run/paddock/internal/ppd/scaffold"

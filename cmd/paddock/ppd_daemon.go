@@ -13,9 +13,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/console"
+	"github.com/paddock-run/paddock/internal/cli/console"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/install"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"

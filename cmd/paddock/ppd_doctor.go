@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/ppd/doctor"
-	"github.com/paddock-run/paddock/internal/render"
 )
 
 func ppdDoctorCommand() *cli.Command {

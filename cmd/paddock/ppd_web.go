@@ -14,11 +14,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
 	"github.com/paddock-run/paddock/internal/ppd/webui"
-	"github.com/paddock-run/paddock/internal/render"
 	"github.com/paddock-run/paddock/runtime/leases"
 )
 

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // newWebWorld has a dev daemon that serves a page with Paseo's labels.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/render"
+	"github.com/paddock-run/paddock/internal/cli/render"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/cli.md")

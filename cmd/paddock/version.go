@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/version"
 )
 
 func versionCommand() *cli.Command {

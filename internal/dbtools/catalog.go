@@ -1,5 +1,3 @@
-//go:build unix
-
 package dbtools
 
 import (
@@ -9,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
 )
 
 // Info describes a running server.

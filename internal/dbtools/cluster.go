@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package dbtools looks into and changes the databases of a cluster. It returns
 // data and prints nothing, so that every front end can share it.
 package dbtools
@@ -14,8 +12,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/spec"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package dbtools
 
 import (
@@ -7,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // Create makes a database. owner and template may be empty.

@@ -1,5 +1,3 @@
-//go:build unix
-
 package dbtools
 
 import (
@@ -15,9 +13,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/lazy"
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/plugins/postgres"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"

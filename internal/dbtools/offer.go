@@ -1,5 +1,3 @@
-//go:build unix
-
 package dbtools
 
 import (
@@ -11,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/lazy"
-	"github.com/paddock-run/paddock/internal/resolve"
+	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/probes"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package dbtools
 
 import (
@@ -7,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/lazy"
+	"github.com/paddock-run/paddock/internal/base/lazy"
 )
 
 // properties returns the statements that give a copy what a template does not pass on: settings and grants.

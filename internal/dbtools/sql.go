@@ -1,5 +1,3 @@
-//go:build unix
-
 package dbtools
 
 import (
@@ -14,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // DefaultLimit is the usual cap on the rows of a result.

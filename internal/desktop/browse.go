@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package desktop reaches the user's graphical session.
 package desktop
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package desktop
 
 import (
@@ -7,7 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/paddock-run/paddock/internal/browser"
+	"github.com/paddock-run/paddock/internal/base/browser"
 )
 
 // Window opens a URL in a window with no tabs and no address bar. That takes a

@@ -1,5 +1,3 @@
-//go:build unix
-
 package supervisor
 
 import (
@@ -10,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/service"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/engine/service"
 )
 
 // admit counts a client in, and returns how to count it out. A supervisor that

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package supervisor is the one process of a data directory that runs the
 // service, and answers for it on a private socket.
 package supervisor
@@ -17,10 +15,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/service"
-	"github.com/paddock-run/paddock/internal/settings"
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/internal/core/version"
+	"github.com/paddock-run/paddock/internal/engine/service"
 	"github.com/paddock-run/paddock/internal/web"
 	"github.com/paddock-run/paddock/probes"
 )

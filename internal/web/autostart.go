@@ -1,13 +1,11 @@
-//go:build unix
-
 package web
 
 import (
 	"net/http"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/autostart"
-	"github.com/paddock-run/paddock/internal/service"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/engine/autostart"
+	"github.com/paddock-run/paddock/internal/engine/service"
 )
 
 // autostartRoutes take no path and no command: an entry runs this paddock, whatever a request says.

@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -7,12 +5,12 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/board"
-	"github.com/paddock-run/paddock/internal/favicon"
-	"github.com/paddock-run/paddock/internal/redact"
-	"github.com/paddock-run/paddock/internal/settings"
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/redact"
+	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/internal/core/version"
+	"github.com/paddock-run/paddock/internal/web/board"
+	"github.com/paddock-run/paddock/internal/web/favicon"
 	"github.com/paddock-run/paddock/reconcile"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -8,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/logs"
 )
 

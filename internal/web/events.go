@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -13,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/logs"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -11,11 +9,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/dbtools"
-	"github.com/paddock-run/paddock/internal/folders"
-	"github.com/paddock-run/paddock/internal/forms"
-	"github.com/paddock-run/paddock/internal/resolve"
+	"github.com/paddock-run/paddock/internal/web/folders"
+	"github.com/paddock-run/paddock/internal/web/forms"
 	"github.com/paddock-run/paddock/spec"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -9,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/runtime/logs"
 )
 

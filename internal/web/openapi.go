@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -13,7 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/version"
 )
 
 type object = map[string]any

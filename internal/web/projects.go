@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -8,9 +6,9 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/redact"
-	"github.com/paddock-run/paddock/internal/version"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/redact"
+	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/reconcile"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -11,7 +9,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // A route is served and described from one entry, so the two cannot differ.

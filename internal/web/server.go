@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package web serves the service on loopback: the dashboard, REST and events under /api, and MCP at /mcp.
 package web
 
@@ -20,13 +18,13 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/agent"
-	"github.com/paddock-run/paddock/internal/board"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/dashboard"
-	"github.com/paddock-run/paddock/internal/service"
-	"github.com/paddock-run/paddock/internal/settings"
-	"github.com/paddock-run/paddock/internal/shells"
+	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/internal/engine/service"
+	"github.com/paddock-run/paddock/internal/mcp"
+	"github.com/paddock-run/paddock/internal/web/board"
+	"github.com/paddock-run/paddock/internal/web/dashboard"
+	"github.com/paddock-run/paddock/internal/web/shells"
 )
 
 const (
@@ -69,7 +67,7 @@ func Listen(running *service.Service, config settings.Settings, attend func() (l
 		s.routes.HandleFunc(route.method+" "+route.path, route.handle)
 	}
 	// Built on first use, which most supervisors never see.
-	tools := sync.OnceValue(func() http.Handler { return agent.Handler(client.Within(running), config) })
+	tools := sync.OnceValue(func() http.Handler { return mcp.Handler(client.Within(running), config) })
 	s.routes.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) { tools().ServeHTTP(w, r) })
 	s.routes.HandleFunc("GET /assets/{file}", dashboard.ServeAsset)
 	for _, path := range dashboard.Paths {

@@ -1,14 +1,12 @@
-//go:build unix
-
 package web
 
 import (
 	"context"
 	"net/http"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
-	"github.com/paddock-run/paddock/internal/sqlconsole"
+	"github.com/paddock-run/paddock/internal/web/sqlconsole"
 )
 
 // sqlHandlers answer a failure of the cluster or of the SQL with 200, as the ordinary event that it is.

@@ -1,5 +1,3 @@
-//go:build unix
-
 package web
 
 import (
@@ -13,8 +11,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/shells"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/web/shells"
 )
 
 func (s *Server) terminalRoutes() []route {

@@ -1,5 +1,3 @@
-//go:build unix
-
 package pipeline
 
 import (
@@ -11,7 +9,7 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/runtime/watch"
 	"github.com/paddock-run/paddock/spec"

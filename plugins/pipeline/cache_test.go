@@ -1,11 +1,9 @@
-//go:build unix
-
 package pipeline
 
 import (
 	"testing"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/spec"
 )
 

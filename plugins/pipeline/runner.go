@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package pipeline runs the steps of `check` and `release`, as children of the
 // calling process, and brings up what they need.
 package pipeline
@@ -15,10 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/resolve"
-	"github.com/paddock-run/paddock/internal/settings"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/resolve"
+	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/spec"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package pipeline
 
 import (
@@ -11,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"

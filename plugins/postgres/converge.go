@@ -14,9 +14,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/paddock-run/paddock/internal/kind"
-	"github.com/paddock-run/paddock/internal/pg"
-	"github.com/paddock-run/paddock/internal/redact"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 )

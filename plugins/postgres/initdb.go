@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
 )

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/spec"

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/paddock-run/paddock/internal/kind"
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/probes"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/pg"
-	"github.com/paddock-run/paddock/internal/resolve"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"
 )

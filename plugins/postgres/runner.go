@@ -12,9 +12,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/paddock-run/paddock/internal/kind"
-	"github.com/paddock-run/paddock/internal/pg"
-	"github.com/paddock-run/paddock/internal/resolve"
+	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/state"

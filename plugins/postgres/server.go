@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/pg"
+	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
 )

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/paddock-run/paddock/internal/tail"
+	"github.com/paddock-run/paddock/internal/base/tail"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/logs"
 )

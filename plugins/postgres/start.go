@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/kind"
-	"github.com/paddock-run/paddock/internal/redact"
-	"github.com/paddock-run/paddock/internal/tail"
+	"github.com/paddock-run/paddock/internal/base/tail"
+	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/state"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/paddock-run/paddock/internal/kind"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/fakeagent"
 	"github.com/paddock-run/paddock/internal/ppd/install"

@@ -12,14 +12,14 @@ import (
 	"os"
 	"slices"
 
-	"github.com/paddock-run/paddock/internal/kind"
+	"github.com/paddock-run/paddock/internal/base/verbatim"
+	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/fakeagent"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/internal/ppd/install"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
-	"github.com/paddock-run/paddock/internal/resolve"
-	"github.com/paddock-run/paddock/internal/verbatim"
 	"github.com/paddock-run/paddock/spec"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/tail"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
-	"github.com/paddock-run/paddock/internal/tail"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"

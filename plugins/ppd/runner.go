@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/kind"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/probes"

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/kind"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/state"

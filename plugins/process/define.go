@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/kind"
-	"github.com/paddock-run/paddock/internal/resolve"
-	"github.com/paddock-run/paddock/internal/verbatim"
+	"github.com/paddock-run/paddock/internal/base/verbatim"
+	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/runtime/watch"
 	"github.com/paddock-run/paddock/spec"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/redact"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"

@@ -3,7 +3,7 @@
 package process
 
 import (
-	"github.com/paddock-run/paddock/internal/resolve"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/spec"
 )
 

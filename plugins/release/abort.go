@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -12,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/plugins/release/internal/versionfile"
 )
 

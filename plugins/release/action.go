@@ -1,12 +1,10 @@
-//go:build unix
-
 package release
 
 import (
 	"context"
 	"fmt"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 )
 

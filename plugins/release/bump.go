@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -9,7 +7,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 func isKeyword(bump string) bool { return slices.Contains([]string{"major", "minor", "patch"}, bump) }

@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -8,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/render"
+	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/spec"
 )

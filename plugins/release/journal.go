@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -11,7 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/state"
 )
 

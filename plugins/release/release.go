@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package release runs a project's `release` steps, so that one that has failed
 // or been killed can be resumed or undone.
 package release
@@ -16,9 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/resolve"
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/spec"
 )

@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -7,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 )
 
 func TestANewFileIsNamedThroughALinkedFolder(t *testing.T) {

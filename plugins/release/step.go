@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -7,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/client"
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/spec"
 )

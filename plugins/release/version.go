@@ -1,5 +1,3 @@
-//go:build unix
-
 package release
 
 import (
@@ -13,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/plugins/release/internal/versionfile"
 )
 

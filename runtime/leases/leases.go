@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package leases hands out ports that are unique across projects and stay
 // the same from one start to the next.
 package leases

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package logs keeps the output of resources: a plain text file for each, and
 // beside it a small index that gives every line a sequence number, a time and
 // a stream. Readers work from the files, so none can hold up a writer.

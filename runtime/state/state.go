@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package state stores small JSON documents so that they survive a crash:
 // private, replaced atomically, and marked with a format version.
 package state

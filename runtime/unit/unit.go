@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package unit starts a command as a unit, which outlives the program that
 // started it and can be adopted by another, and stops the whole of it.
 package unit

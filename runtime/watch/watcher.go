@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package watch tells when files change: at once through a Watcher, or after
 // the fact through a Digest.
 package watch

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package android connects a phone to a dev daemon, and otherwise only looks at it.
 package android
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package android
 
 import (
@@ -10,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/lazy"
+	"github.com/paddock-run/paddock/internal/base/lazy"
 )
 
 // A Device is a line of `adb devices -l`.

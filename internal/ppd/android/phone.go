@@ -1,5 +1,3 @@
-//go:build unix
-
 package android
 
 import (
@@ -9,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 const paseoPackage = "sh.paseo"

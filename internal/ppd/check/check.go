@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package check judges a plugin by the rules of Paseo's compiler, daemon and app, before it is installed.
 package check
 

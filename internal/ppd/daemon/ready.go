@@ -1,5 +1,3 @@
-//go:build unix
-
 package daemon
 
 import (
@@ -13,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/tail"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
-	"github.com/paddock-run/paddock/internal/tail"
 	"github.com/paddock-run/paddock/probes"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package daemon starts and stops isolated Paseo daemons, for `dev_daemons:` and `ppd daemon` alike.
 package daemon
 
@@ -19,8 +17,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
-	"github.com/paddock-run/paddock/internal/api"
-	"github.com/paddock-run/paddock/internal/lazy"
+	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
 	"github.com/paddock-run/paddock/probes"

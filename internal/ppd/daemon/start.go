@@ -1,5 +1,3 @@
-//go:build unix
-
 package daemon
 
 import (
@@ -16,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
 	"github.com/paddock-run/paddock/probes"

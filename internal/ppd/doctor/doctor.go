@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package doctor says what this machine has, and lacks, for work on Paseo plugins. It changes nothing.
 package doctor
 

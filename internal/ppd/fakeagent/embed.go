@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package fakeagent holds a Paseo provider that plays scripted turns and needs no account.
 package fakeagent
 

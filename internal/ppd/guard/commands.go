@@ -1,12 +1,10 @@
-//go:build unix
-
 package guard
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // Pinned returns the arguments of a Paseo command, aimed at the daemon of this

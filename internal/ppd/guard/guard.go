@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package guard keeps paddock away from the user's real Paseo. Every port, home,
 // signal, environment and command line that concerns a dev daemon passes through it.
 package guard
@@ -9,7 +7,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/leases"
 )
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package guard
 
 import (
@@ -14,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/paddock-run/paddock/internal/api"
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // Marker is the file that makes a folder a dev home. Only such a home is ever

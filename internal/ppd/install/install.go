@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package install puts a plugin into a dev daemon, and judges the result.
 package install
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/paddock-run/paddock/internal/lazy"
+	"github.com/paddock-run/paddock/internal/base/lazy"
 )
 
 func (m *Manifest) refuse(key, format string, args ...any) {

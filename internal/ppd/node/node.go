@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package node runs paddock's embedded TypeScript under Node.
 package node
 
@@ -18,9 +16,9 @@ import (
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
-	"github.com/paddock-run/paddock/internal/tool"
 )
 
 var (

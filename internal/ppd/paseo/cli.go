@@ -1,5 +1,3 @@
-//go:build unix
-
 package paseo
 
 import (
@@ -14,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
-	"github.com/paddock-run/paddock/internal/tool"
 )
 
 // A CLI makes calls to the dev daemon of one home, and can reach no other.

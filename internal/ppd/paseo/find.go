@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package paseo finds Paseo's command-line program, and makes calls with it.
 package paseo
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -12,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 )
 
 // prepareBranch makes or reuses the change's branch, and validates it.

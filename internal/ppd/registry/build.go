@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -10,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 )
 
 const maxLockfileBytes = 64 << 20

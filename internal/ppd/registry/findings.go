@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package registry takes a plugin to Paseo's registry: it finds what a reviewer
 // would send back, fills in the submission form, and updates a listing.
 package registry

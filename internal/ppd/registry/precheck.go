@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -12,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/ppd/manifest"
-	"github.com/paddock-run/paddock/internal/tool"
 )
 
 // AreaGit is the area of the findings that a commit would put right.

@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -11,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/jsonspan"
-	"github.com/paddock-run/paddock/internal/lazy"
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/jsonspan"
+	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/base/tool"
 )
 
 // A record is a listing, as one commit of the registry has it.

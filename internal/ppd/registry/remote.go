@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -8,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 )
 
 // upstream is the registry's repository on GitHub.

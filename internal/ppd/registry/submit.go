@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -8,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/ppd/manifest"
-	"github.com/paddock-run/paddock/internal/tool"
 )
 
 // FormURL returns the address of the registry's submission form, filled in for a plugin.

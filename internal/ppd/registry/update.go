@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -14,8 +12,8 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
-	"github.com/paddock-run/paddock/internal/tool"
 )
 
 // An Update moves a Git listing to a newer tag, on a branch of the user's fork of the registry.

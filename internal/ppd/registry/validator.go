@@ -1,5 +1,3 @@
-//go:build unix
-
 package registry
 
 import (
@@ -15,7 +13,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/paddock-run/paddock/internal/tool"
+	"github.com/paddock-run/paddock/internal/base/tool"
 )
 
 const (

@@ -1,5 +1,3 @@
-//go:build unix
-
 package scaffold
 
 import (
@@ -16,8 +14,8 @@ import (
 	"text/template"
 
 	"github.com/paddock-run/paddock/examples"
+	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/ppd/manifest"
-	"github.com/paddock-run/paddock/internal/render"
 	"github.com/paddock-run/paddock/npm"
 )
 

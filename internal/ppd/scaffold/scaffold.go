@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package scaffold writes a new Paseo plugin.
 package scaffold
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package skill holds the instructions that teach a coding agent to work on a Paseo plugin.
 package skill
 

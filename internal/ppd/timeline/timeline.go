@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package timeline reads what an agent has done, with the rows that plugins have added.
 package timeline
 

@@ -1,5 +1,3 @@
-//go:build unix
-
 package webui
 
 import (
@@ -13,7 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/paddock-run/paddock/internal/lazy"
+	"github.com/paddock-run/paddock/internal/base/lazy"
 )
 
 // Problems are what the page has logged, each once.

@@ -1,5 +1,3 @@
-//go:build unix
-
 // Package webui drives the web UI of a Paseo dev daemon in a real browser.
 package webui
 
@@ -18,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/paddock-run/paddock/internal/browser"
+	"github.com/paddock-run/paddock/internal/base/browser"
 )
 
 // HowToGetBuild is the remedy for a daemon that serves no web UI.

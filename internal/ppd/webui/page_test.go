@@ -12,7 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/paddock-run/paddock/internal/browser"
+	"github.com/paddock-run/paddock/internal/base/browser"
 )
 
 func TestPage(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/paddock-run/paddock/internal/jsonspan"
+	"github.com/paddock-run/paddock/internal/base/jsonspan"
 )
 
 // ErrNoVersion marks a file that declares no version.

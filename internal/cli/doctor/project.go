@@ -1,0 +1,64 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/resolve"
+	"github.com/paddock-run/paddock/reconcile"
+	"github.com/paddock-run/paddock/runtime/unit"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// InvalidFile reports a project whose file cannot be loaded.
+func InvalidFile(diagnostics spec.Diagnostics) Check {
+	first, _, _ := strings.Cut(diagnostics.Error(), "\n")
+	return amiss(Failed, "file", first, "`paddock check --spec` lists every mistake")
+}
+
+// Project checks what would keep `up` from starting a project's resources.
+func Project(ctx context.Context, observer *client.Client, request api.ApplyRequest) []Check {
+	checks := []Check{passed("file", request.Location.File)}
+	changes, err := client.Call(ctx, observer, api.Diff, request)
+	if err != nil {
+		return append(checks, withRemedy(Failed, "plan", err.Error()))
+	}
+	for _, change := range changes {
+		switch change.Action {
+		case reconcile.Block:
+			checks = append(checks, withRemedy(Failed, change.ID, change.Reason))
+		case reconcile.Start, reconcile.Restart:
+			checks = append(checks, shellProgram(ctx, request, request.Spec.Resource(change.ID))...)
+		}
+	}
+	return checks
+}
+
+// shellProgram asks the shell for the first word of a command, if that is a bare name.
+func shellProgram(ctx context.Context, request api.ApplyRequest, resource *spec.Resource) []Check {
+	if resource.Process == nil {
+		return nil
+	}
+	word := strings.TrimSpace(regexp.MustCompile(`^[\w.+-]+(\s|$)`).FindString(string(resource.Process.Command.Shell)))
+	scope := &resolve.Scope{
+		Location: request.Location, Project: request.Spec, Caller: request.Caller, Remembered: map[string]string{},
+		Refer: func(*resolve.Scope, *spec.Resource, spec.Reference) (resolve.Value, error) {
+			return resolve.Value{}, nil
+		},
+	}
+	environment, err := scope.Environment(resource.Process.Environment, nil)
+	dir, dirErr := scope.Path(resource.Process.Repo, resource.Process.Dir)
+	if word == "" || err != nil || dirErr != nil {
+		return nil
+	}
+	var found strings.Builder
+	lookUp := unit.Command{Args: []string{"/bin/sh", "-c", `command -v -- "$1"`, "sh", word}, Dir: dir, Env: environment.List()}
+	if unit.Run(ctx, lookUp, &found) != nil {
+		return []Check{amiss(Failed, resource.ID, fmt.Sprintf("%q is not on its PATH", word), "install it, or add its folder to `path`")}
+	}
+	return []Check{passed(resource.ID, "runs "+strings.TrimSpace(found.String()))}
+}

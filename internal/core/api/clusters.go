@@ -1,0 +1,37 @@
+//go:build unix
+
+package api
+
+import "github.com/paddock-run/paddock/internal/base/pg"
+
+// A Cluster is all that a database tool needs of one. It holds passwords.
+type Cluster struct {
+	ID string `json:"id"`
+	// Owned is true for a cluster that paddock made.
+	Owned   bool      `json:"owned"`
+	Running bool      `json:"running"`
+	Server  pg.Server `json:"server"`
+	// Install is zero if no programs of its version are installed.
+	Install pg.Install `json:"install"`
+	// User is the cluster's user, on the maintenance database.
+	User pg.Login `json:"user"`
+	// Reader can only read, on paddock's own clusters. On others it is User.
+	Reader pg.Login `json:"reader"`
+	// Databases holds the login of each declared database's owner, by name.
+	Databases []pg.Login `json:"databases"`
+}
+
+// StoredData is one cluster that paddock made.
+type StoredData struct {
+	Project string `json:"project"`
+	ID      string `json:"id"`
+	Path    string `json:"path"`
+}
+
+// A DataRequest lists, or deletes, clusters that paddock made: those of one
+// project or, with no location, those of the projects whose folder is gone.
+type DataRequest struct {
+	Selection
+	// Delete holds those that were listed and confirmed.
+	Delete []StoredData `json:"delete,omitempty"`
+}

@@ -1,0 +1,144 @@
+//go:build unix
+
+package api
+
+import (
+	"time"
+
+	"github.com/paddock-run/paddock/reconcile"
+)
+
+// A Status is one project, as `status --json` prints it.
+type Status struct {
+	Project    Project     `json:"project"`
+	Supervisor *Supervisor `json:"supervisor"`
+	Resources  []Resource  `json:"resources"`
+	Warnings   []string    `json:"warnings,omitempty"`
+	// Problems repeats Warnings, each with its cause and its remedy apart.
+	Problems []*Error `json:"problems,omitempty"`
+}
+
+// A Project is named for display; its path is its identity.
+type Project struct {
+	// ID is short, and unique to the path.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Path string `json:"path"`
+}
+
+// A Supervisor is the running one. URL is the dashboard's.
+type Supervisor struct {
+	PID int     `json:"pid"`
+	URL *string `json:"url"`
+}
+
+// A Resource is where one resource stands. Absent is nil.
+type Resource struct {
+	ID       string          `json:"id"`
+	Kind     string          `json:"kind"`
+	State    reconcile.State `json:"state"`
+	Reason   *string         `json:"reason"`
+	PID      *int            `json:"pid"`
+	Port     *int            `json:"port"`
+	Ports    map[string]int  `json:"ports"`
+	Restarts int             `json:"restarts"`
+	ExitCode *int            `json:"exit_code"`
+
+	URL       *string    `json:"url"`
+	Optional  bool       `json:"optional"`
+	StartedAt *time.Time `json:"started_at"`
+	// CPUSeconds and MemoryBytes sum over the live processes of the resource.
+	CPUSeconds  *float64 `json:"cpu_seconds"`
+	MemoryBytes *uint64  `json:"memory_bytes"`
+}
+
+// An Event is one piece of news for a follower.
+type Event struct {
+	// Resources are those that have changed since the last event.
+	Resources []Resource `json:"resources,omitempty"`
+	Notices   []Notice   `json:"notices,omitempty"`
+	// Outcome is set when there is nothing more to wait for.
+	Outcome *Outcome `json:"outcome,omitempty"`
+}
+
+// A Notice tells of something that a state does not show.
+type Notice struct {
+	// ID is empty for the project as a whole.
+	ID   string `json:"id,omitempty"`
+	Text string `json:"text"`
+	// Changes is the plan of an apply that a saved file caused.
+	Changes []reconcile.Change `json:"changes,omitempty"`
+}
+
+// An Outcome is how a wait ended.
+type Outcome struct {
+	Resources []Resource `json:"resources"`
+	Failures  []Failure  `json:"failures"`
+	// Idle is true when nothing runs and no watched file can start anything.
+	Idle bool `json:"idle,omitempty"`
+}
+
+// A Failure is a root cause: a resource that failed by itself.
+type Failure struct {
+	ID       string          `json:"id"`
+	State    reconcile.State `json:"state"`
+	Reason   string          `json:"reason"`
+	Optional bool            `json:"optional"`
+	// Lines are the last that it printed.
+	Lines []string `json:"lines"`
+	// Waiting lists the resources that cannot start because of it.
+	Waiting []string `json:"waiting"`
+}
+
+// Failed reports whether anything that is not optional has failed.
+func (o Outcome) Failed() bool {
+	for _, failure := range o.Failures {
+		if !failure.Optional {
+			return true
+		}
+	}
+	return false
+}
+
+// The ownerships of a port.
+const (
+	Managed   = "managed"
+	Unmanaged = "unmanaged"
+	Ambiguous = "ambiguous"
+	Unknown   = "unknown"
+)
+
+// A Port is one TCP listener and what is known of its owner.
+type Port struct {
+	Port       int         `json:"port"`
+	Address    string      `json:"address"`
+	PID        *int        `json:"pid"`
+	Command    *string     `json:"command"`
+	Ownership  string      `json:"ownership"`
+	Candidates []Candidate `json:"candidates"`
+}
+
+// A Candidate is a resource that a listener may belong to.
+type Candidate struct {
+	// Project is the project's path.
+	Project    string `json:"project"`
+	ID         string `json:"id"`
+	Confidence string `json:"confidence"`
+}
+
+// OrNil turns a zero value into the null that JSON output uses for absent.
+func OrNil[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// Value undoes OrNil.
+func Value[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}

@@ -1,0 +1,52 @@
+package service
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+)
+
+const (
+	// summaryPause keeps a storm of passes from becoming a storm of summaries.
+	summaryPause = 100 * time.Millisecond
+	// summaryEvery catches what no pass announces, such as a cluster that was started by hand.
+	summaryEvery = 30 * time.Second
+)
+
+// Watch emits a summary now, and each one that differs from the last, until ctx ends.
+func (s *Service) Watch(ctx context.Context, _ struct{}, emit func(api.Summary) error) error {
+	var told *api.Summary
+	for {
+		changed := s.Changed()
+		if summary := s.summary(ctx); !reflect.DeepEqual(told, &summary) {
+			if err := emit(summary); err != nil {
+				return err
+			}
+			told = &summary
+		}
+		time.Sleep(summaryPause)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-changed:
+		case <-time.After(summaryEvery):
+		}
+	}
+}
+
+func (s *Service) summary(ctx context.Context) api.Summary {
+	summary, table := api.Summary{}, &lazyTable{}
+	for _, p := range s.listed() {
+		overview, tally := p.overview(ctx, nil, table), api.Tally{}
+		project := api.ProjectSummary{Project: overview.Project, Location: p.location()}
+		for _, r := range overview.Resources {
+			tally.Add(r.State, r.Enabled)
+			project.Resources = append(project.Resources, api.ResourceSummary{ID: r.ID, State: r.State, Crash: p.crashes.last(r.ID)})
+		}
+		project.Status = tally.Status()
+		summary.Projects = append(summary.Projects, project)
+	}
+	return summary
+}
