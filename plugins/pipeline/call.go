@@ -85,7 +85,12 @@ func (c *Call) Run(ctx context.Context, args ...string) error {
 	t.known, t.since = []probes.Identity{root.Identity}, root.Start
 	_, _, interrupted := probes.AwaitExit(ctx, root.Identity)
 	t.spareDetached = interrupted == nil
-	t.stop(c.runner.Settings.StopGrace)
+	if err := t.stop(c.runner.Settings.StopGrace); err != nil {
+		// The command itself can be killed without a look at what it has started.
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		return err
+	}
 	err = cmd.Wait()
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited && interrupted == nil {
 		return errors.New(unit.ExitOf(exit.ProcessState).String())

@@ -22,10 +22,7 @@ const (
 	RunVariable  = "PADDOCK_RUN"
 )
 
-const (
-	defaultGrace = 5 * time.Second
-	killLimit    = 10 * time.Second
-)
+const defaultGrace = 5 * time.Second
 
 // A tree is what a command has started. It shares paddock's process group, so
 // it is known by descent and by its marker.
@@ -37,10 +34,10 @@ type tree struct {
 	spareDetached bool
 }
 
-func (t *tree) members() (members []probes.Process) {
+func (t *tree) members() (members []probes.Process, err error) {
 	table, err := probes.Snapshot()
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	self, _ := probes.Lookup(os.Getpid())
 	var add func(probes.Process)
@@ -64,30 +61,13 @@ func (t *tree) members() (members []probes.Process) {
 	for _, p := range members {
 		t.known = append(t.known, p.Identity)
 	}
-	return members
+	return members, nil
 }
 
-func (t *tree) stop(grace time.Duration) {
-	for _, phase := range []struct {
-		signal syscall.Signal
-		limit  time.Duration
-	}{{syscall.SIGTERM, cmp.Or(grace, defaultGrace)}, {syscall.SIGKILL, killLimit}} {
-		ctx, cancel := context.WithTimeout(context.Background(), phase.limit)
-		signalled := map[probes.Identity]bool{}
-		err := probes.Poll(ctx, func() bool {
-			members := t.members()
-			for _, p := range members {
-				if !signalled[p.Identity] {
-					signalled[p.Identity] = true
-					_ = unit.Signal(p.Identity, phase.signal)
-				}
-			}
-			return len(members) == 0
-		})
-		if cancel(); err == nil {
-			return
-		}
-	}
+func (t *tree) stop(grace time.Duration) error {
+	ladder := unit.Ladder{Look: t.members, Steps: unit.TermThenKill(cmp.Or(grace, defaultGrace))}
+	// An interrupted step gets its whole grace too.
+	return ladder.Stop(context.Background())
 }
 
 // WatchdogCommand is the hidden command that runs Watch.
@@ -130,5 +110,7 @@ func (w *watchdog) dismiss() {
 // the steps has died, and then stops them.
 func Watch(input io.Reader, marker string) {
 	_, _ = io.Copy(io.Discard, input)
-	(&tree{variable: RunVariable, marker: marker}).stop(defaultGrace)
+	steps := tree{variable: RunVariable, marker: marker}
+	// Nobody is left to tell of a failure.
+	_ = steps.stop(defaultGrace)
 }

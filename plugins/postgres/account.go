@@ -72,6 +72,6 @@ func command(ctx context.Context, who account, program string, args ...string) *
 		}
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: who}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	unit.KillGroupOnCancel(cmd)
 	return cmd
 }

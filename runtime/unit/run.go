@@ -20,7 +20,7 @@ func Run(ctx context.Context, command Command, output io.Writer) error {
 	cmd.Args, cmd.Dir, cmd.Env = command.Args, command.Dir, command.Env
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	KillGroupOnCancel(cmd)
 	// A child that it leaves behind may keep the output open for good.
 	cmd.WaitDelay = 100 * time.Millisecond
 	err = cmd.Run()
@@ -35,4 +35,10 @@ func Run(ctx context.Context, command Command, output io.Writer) error {
 	default:
 		return err
 	}
+}
+
+// KillGroupOnCancel makes the end of a command's context kill its whole process
+// group. The command must lead one, by Setsid or Setpgid.
+func KillGroupOnCancel(cmd *exec.Cmd) {
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

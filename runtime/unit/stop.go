@@ -28,48 +28,41 @@ type StopPolicy struct {
 	Killing func([]probes.Process)
 }
 
-const (
-	// A unit that was asked to end gets this long to do so before the signal.
-	afterAsking = time.Second
-	// SIGKILL is not instant for a process with much memory or a stuck disk.
-	afterKilling = 10 * time.Second
-)
+// A unit that was asked to end gets this long to do so before the signal.
+const afterAsking = time.Second
 
 // Stop signals the unit, waits out the grace, kills what is left, and returns
 // once it has seen that nothing is. When ctx ends, so does the grace. It
 // returns the processes that had detached and were left running.
 func (u *Unit) Stop(ctx context.Context, policy StopPolicy) (left []probes.Process, err error) {
-	s := stopper{u, policy}
-	found, err := s.look()
-	if err != nil {
-		return nil, err
-	}
+	s := &stopper{unit: u, policy: policy}
+	var steps []Step
 	if policy.Ask != nil {
-		policy.Ask(len(found.members) > 0)
-		found, err = s.signalUntilEmpty(ctx, found, 0, min(afterAsking, policy.Grace))
+		members, err := s.look()
+		if err != nil {
+			return nil, err
+		}
+		policy.Ask(len(members) > 0)
+		steps = append(steps, Step{Limit: min(afterAsking, policy.Grace)})
 	}
-	if err == nil {
-		found, err = s.signalUntilEmpty(ctx, found, policy.Signal, policy.Grace)
-	}
-	if err == nil && len(found.members) > 0 {
-		policy.Killing(found.members)
-		found, err = s.signalUntilEmpty(context.WithoutCancel(ctx), found, syscall.SIGKILL, afterKilling)
-	}
-	if err == nil && len(found.members) > 0 {
-		err = fmt.Errorf("cannot stop %s: still there after SIGKILL; it may belong to another user, or be stuck on a disk", Describe(found.members))
-	}
-	return found.detached, err
+	steps = append(steps, Step{policy.Signal, policy.Grace}, Step{syscall.SIGKILL, afterKilling})
+	err = Ladder{Look: s.look, Steps: steps, Send: s.signal, Wait: s.wait, Killing: s.killing}.Stop(ctx)
+	return s.detached, err
 }
 
+// A stopper gives a Ladder what is particular to a unit.
 type stopper struct {
 	unit   *Unit
 	policy StopPolicy
+	// detached is from the latest look.
+	detached []probes.Process
 }
 
-// look takes a census and remembers the members outside the session.
-func (s stopper) look() (census, error) {
-	found, err := s.unit.confirmedLook()
+// look returns the members, and remembers those outside the session.
+func (s *stopper) look() ([]probes.Process, error) {
 	u := s.unit
+	found, err := u.confirmedLook()
+	s.detached = found.detached
 	u.mu.Lock()
 	known := len(u.handle.Strays)
 	for _, p := range found.members {
@@ -82,33 +75,28 @@ func (s stopper) look() (census, error) {
 	if grown {
 		s.policy.Found(u.Handle())
 	}
-	return found, err
+	return found.members, err
 }
 
-// signalUntilEmpty signals the members and waits for them. Processes born
-// meanwhile, such as a shutdown hook, are signalled only once those are gone.
-func (s stopper) signalUntilEmpty(ctx context.Context, found census, signal syscall.Signal, limit time.Duration) (census, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	var err error
-	for err == nil && len(found.members) > 0 {
-		if signal != 0 {
-			s.signal(found.members, signal)
-		}
-		for i, p := range found.members {
-			if p.Alive() {
-				s.policy.Waiting(found.members[i:])
-				s.unit.awaitMember(ctx, p)
-			}
-		}
-		if found, err = s.look(); ctx.Err() != nil {
-			break
+// wait waits for every member. So a process born meanwhile, such as a shutdown
+// hook, is signalled only once those are gone.
+func (s *stopper) wait(ctx context.Context, members []probes.Process) {
+	for i, p := range members {
+		if p.Alive() {
+			s.policy.Waiting(members[i:])
+			s.unit.awaitMember(ctx, p)
 		}
 	}
-	return found, err
 }
 
-func (s stopper) signal(members []probes.Process, signal syscall.Signal) {
+func (s *stopper) killing(members []probes.Process) {
+	// A unit whose own signal is SIGKILL has outlasted no grace.
+	if s.policy.Signal != syscall.SIGKILL {
+		s.policy.Killing(members)
+	}
+}
+
+func (s *stopper) signal(members []probes.Process, signal syscall.Signal) {
 	group := s.unit.Handle().Leader.PID
 	inGroup := func(p probes.Process) bool { return p.Group == group }
 	// One signal to the group also reaches a child forked this instant. A

@@ -20,7 +20,7 @@ type Terminal struct {
 	master *os.File
 
 	mu         sync.Mutex
-	scrollback []byte
+	scrollback Scrollback
 	viewers    map[chan []byte]struct{}
 	closed     bool
 }
@@ -41,7 +41,11 @@ func (u *Unit) connectTerminal(output Output) ([]*os.File, error) {
 		}
 	}
 	_ = unix.SetNonblock(fds[0], true)
-	u.terminal = &Terminal{master: os.NewFile(uintptr(fds[0]), "terminal"), viewers: map[chan []byte]struct{}{}}
+	u.terminal = &Terminal{
+		master:     os.NewFile(uintptr(fds[0]), "terminal"),
+		scrollback: Scrollback{Keep: scrollbackBytes},
+		viewers:    map[chan []byte]struct{}{},
+	}
 	u.pumps = append(u.pumps, startPump(fds[1], terminalSink{output.Stdout, u.terminal}, nil))
 	return files, nil
 }
@@ -64,7 +68,7 @@ func (t *Terminal) View() (output <-chan []byte, leave func()) {
 	viewer := make(chan []byte, viewerBacklog)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	viewer <- append([]byte(nil), t.scrollback...)
+	viewer <- t.scrollback.Read(t.scrollback.Tail(scrollbackBytes), t.scrollback.End())
 	t.viewers[viewer] = struct{}{}
 	if t.closed {
 		t.dismiss(viewer)
@@ -92,8 +96,7 @@ type terminalSink struct {
 func (s terminalSink) Write(data []byte) (int, error) {
 	t := s.terminal
 	t.mu.Lock()
-	t.scrollback = append(t.scrollback, data...)
-	t.scrollback = t.scrollback[max(0, len(t.scrollback)-scrollbackBytes):]
+	t.scrollback.Add(data)
 	for viewer := range t.viewers {
 		select {
 		case viewer <- append([]byte(nil), data...):

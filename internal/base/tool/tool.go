@@ -83,7 +83,7 @@ func (s Shell) Commit(ctx context.Context, name string) string {
 func Grouped(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	unit.KillGroupOnCancel(cmd)
 	return cmd
 }
 

@@ -3,18 +3,18 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
+	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
 )
 
-const stopGrace, killLimit = 15 * time.Second, 10 * time.Second
+const stopGrace = 15 * time.Second
 
 // Stopped is what a stop found.
 type Stopped struct {
@@ -37,7 +37,7 @@ func (s Store) Stop(ctx context.Context, r Record) (Stopped, error) {
 	// A record that has been replaced meanwhile is the next daemon's.
 	if now, _ := s.Load(r.Name); now != nil && now.StartedAt == r.StartedAt {
 		if removeErr := os.Remove(s.path(r.Name)); !errors.Is(removeErr, fs.ErrNotExist) {
-			err = errors.Join(err, removeErr)
+			err = failures.Join(err, removeErr)
 		}
 	}
 	return result, err
@@ -45,36 +45,29 @@ func (s Store) Stop(ctx context.Context, r Record) (Stopped, error) {
 
 // Halt is Stop for the processes alone.
 func (r Record) Halt(ctx context.Context) (Stopped, error) {
-	left := r.Members()
-	holder, exists := probes.Lookup(r.PID)
-	result := Stopped{WasRunning: len(left) > 0, Stranger: len(left) == 0 && exists && !holder.Zombie}
-	if left = r.signalUntilGone(ctx, left, syscall.SIGTERM, stopGrace); len(left) > 0 {
-		left = r.signalUntilGone(context.WithoutCancel(ctx), left, syscall.SIGKILL, killLimit)
-	}
-	if len(left) > 0 {
-		return result, fmt.Errorf("cannot stop %s: still there after SIGKILL", unit.Describe(left))
-	}
-	return result, nil
-}
-
-// signalUntilGone remembers what it has seen, since a child loses its trail when its parent exits.
-func (r Record) signalUntilGone(ctx context.Context, left []probes.Process, signal syscall.Signal, limit time.Duration) []probes.Process {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	for len(left) > 0 && ctx.Err() == nil {
-		for _, p := range left {
-			_ = unit.Signal(p.Identity, signal)
-			_ = unit.Signal(p.Identity, syscall.SIGCONT)
+	var known []probes.Process
+	// A look keeps what earlier ones have seen, since a child loses its trail when its parent exits.
+	look := func() ([]probes.Process, error) {
+		table, err := probes.Snapshot()
+		if err != nil {
+			return nil, err
 		}
-		for _, p := range left {
-			_, _, _ = probes.AwaitExit(ctx, p.Identity)
-		}
-		left = slices.DeleteFunc(left, func(p probes.Process) bool { return !p.Alive() })
-		for _, p := range r.Members() {
-			if !slices.ContainsFunc(left, func(known probes.Process) bool { return known.Identity == p.Identity }) {
-				left = append(left, p)
+		known = slices.DeleteFunc(known, func(p probes.Process) bool { return !p.Alive() })
+		for _, p := range guard.Members(table, r.PID, r.Home) {
+			if !slices.ContainsFunc(known, func(seen probes.Process) bool { return seen.Identity == p.Identity }) {
+				known = append(known, p)
 			}
 		}
+		return known, nil
 	}
-	return left
+	first, err := look()
+	if err != nil {
+		return Stopped{}, err
+	}
+	if len(first) == 0 {
+		holder, exists := probes.Lookup(r.PID)
+		return Stopped{Stranger: exists && !holder.Zombie}, nil
+	}
+	ladder := unit.Ladder{Look: look, Steps: unit.TermThenKill(stopGrace), Wait: unit.AwaitAll}
+	return Stopped{WasRunning: true}, ladder.Stop(ctx)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/runtime/unit"
 )
 
 const (
@@ -46,7 +47,7 @@ type Session struct {
 	// changed is signalled after any change to what follows.
 	changed *sync.Cond
 	info    Info
-	output  history
+	output  unit.Scrollback
 	input   []byte
 	ending  bool
 	viewers map[*Viewer]struct{}
@@ -60,7 +61,7 @@ type Session struct {
 func newSession(info Info, started *shell, limits settings.Terminal) *Session {
 	s := &Session{
 		shell: started, limits: limits, info: info, gone: make(chan struct{}), viewers: map[*Viewer]struct{}{},
-		output: history{keep: max(limits.ScrollbackBytes, 4*chunkBytes)},
+		output: unit.Scrollback{Keep: max(limits.ScrollbackBytes, 4*chunkBytes)},
 	}
 	s.changed = sync.NewCond(&s.mu)
 	s.closing, s.close = context.WithCancel(context.Background())
@@ -119,7 +120,7 @@ func (s *Session) readOutput() {
 	for {
 		n, err := s.shell.master.Read(buffer)
 		s.mu.Lock()
-		s.output.add(buffer[:n])
+		s.output.Add(buffer[:n])
 		s.changed.Broadcast()
 		s.awaitViewers()
 		s.mu.Unlock()

@@ -104,36 +104,26 @@ func (s *shell) resize(size Size) {
 // the session, as tmux does, is spared. The shell is reaped last, so that the
 // session's number cannot go to a stranger meanwhile.
 func (s *shell) end() unit.Exit {
-	s.signalUntilEmpty(syscall.SIGHUP, hangUpGrace)
-	s.signalUntilEmpty(syscall.SIGKILL, killPatience)
+	steps := []unit.Step{{Signal: syscall.SIGHUP, Limit: hangUpGrace}, {Signal: syscall.SIGKILL, Limit: killPatience}}
+	if err := (unit.Ladder{Look: s.members, Steps: steps}).Stop(context.Background()); err != nil {
+		// The shell itself can be killed without a look at its jobs.
+		_ = s.cmd.Process.Kill()
+	}
 	if s.leader.Alive() {
 		go func() { _ = s.cmd.Wait() }()
 		return unit.Exit{}
 	}
-	if _ = s.cmd.Wait(); s.cmd.ProcessState == nil {
+	_ = s.cmd.Wait()
+	if s.cmd.ProcessState == nil {
 		return unit.Exit{}
 	}
 	return unit.ExitOf(s.cmd.ProcessState)
 }
 
-func (s *shell) signalUntilEmpty(signal syscall.Signal, limit time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	defer cancel()
-	signalled := map[probes.Identity]bool{}
-	_ = probes.Poll(ctx, func() bool {
-		table, err := probes.Snapshot()
-		if err != nil {
-			return false
-		}
-		members := table.Session(s.cmd.Process.Pid)
-		for _, member := range members {
-			if !signalled[member.Identity] {
-				signalled[member.Identity] = true
-				_ = unit.Signal(member.Identity, signal)
-				// A suspended job acts on a signal only once it is continued.
-				_ = unit.Signal(member.Identity, syscall.SIGCONT)
-			}
-		}
-		return len(members) == 0
-	})
+func (s *shell) members() ([]probes.Process, error) {
+	table, err := probes.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	return table.Session(s.cmd.Process.Pid), nil
 }

@@ -123,7 +123,7 @@ func TestAFloodIsBoundedAndAStalledViewerHoldsNobodyUp(t *testing.T) {
 		t.Fatalf("the quick viewer saw %d lines", strings.Count(seen, "007\r\n"))
 	}
 	session.change(func() {
-		if held := cap(session.output.data); held > 3*session.output.keep {
+		if held := int(session.output.End() - session.output.Start()); held > 3*session.output.Keep {
 			t.Errorf("%d bytes are held", held)
 		}
 	})

@@ -36,10 +36,10 @@ type Chunk struct {
 func (s *Session) View() *Viewer {
 	v := &Viewer{session: s, tookAt: time.Now()}
 	s.change(func() {
-		v.offset = s.output.start
+		v.offset = s.output.Start()
 		// To the first viewer all is news, and a shell that has just started may be waiting for its answer.
 		if s.viewed {
-			v.offset, s.answered = s.output.tail(s.limits.ScrollbackBytes), s.output.end()
+			v.offset, s.answered = s.output.Tail(s.limits.ScrollbackBytes), s.output.End()
 		}
 		s.viewers[v], s.lead, s.viewed = struct{}{}, v, true
 		if s.idle != nil {
@@ -70,7 +70,7 @@ func (v *Viewer) Next(ctx context.Context) (Chunk, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	v.waiting = true
-	for v.offset == s.output.end() && s.info.Exit == nil && ctx.Err() == nil {
+	for v.offset == s.output.End() && s.info.Exit == nil && ctx.Err() == nil {
 		s.changed.Wait()
 	}
 	v.waiting, v.tookAt = false, time.Now()
@@ -78,23 +78,23 @@ func (v *Viewer) Next(ctx context.Context) (Chunk, error) {
 	switch {
 	case ctx.Err() != nil:
 		return Chunk{}, ctx.Err()
-	case v.offset == s.output.end():
+	case v.offset == s.output.End():
 		return Chunk{}, io.EOF
-	case v.offset < s.output.start:
-		v.offset, s.answered = s.output.tail(chunkBytes), s.output.end()
+	case v.offset < s.output.Start():
+		v.offset, s.answered = s.output.Tail(chunkBytes), s.output.End()
 		return Chunk{Data: []byte(gapMark)}, nil
 	}
 	if s.lead == nil {
 		s.lead = v
 	}
 	from, live := v.offset, false
-	v.offset = min(from+chunkBytes, s.output.end())
+	v.offset = min(from+chunkBytes, s.output.End())
 	if from < s.answered {
 		v.offset = min(v.offset, s.answered)
 	} else if live = s.lead == v; live {
 		s.answered = v.offset
 	}
-	return Chunk{s.output.read(from, v.offset), live}, nil
+	return Chunk{s.output.Read(from, v.offset), live}, nil
 }
 
 // awaitViewers holds a flood to the pace of the quickest viewer, which so misses
@@ -109,7 +109,7 @@ func (s *Session) awaitViewers() {
 
 func (s *Session) outrunsViewers() (outruns bool) {
 	for v := range s.viewers {
-		if s.output.end()-v.offset <= chunkBytes {
+		if s.output.End()-v.offset <= chunkBytes {
 			return false
 		}
 		outruns = outruns || v.waiting || time.Since(v.tookAt) < stallLimit
