@@ -36,8 +36,8 @@ type scope struct {
 	environment Environment
 }
 
-func build(root *yamltree.Node, o Options, report *yamltree.Report) *Project {
-	b := &builder{Report: report, options: o, names: newNamespace(root, report), steering: map[Variable]yamltree.Position{}}
+func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Report) *Project {
+	b := &builder{Report: report, options: o, names: newNamespace(root, kinds, report), steering: map[Variable]yamltree.Position{}}
 	top := scope{repo: "."}
 	top.environment = b.environment(root, top)
 	project := &Project{Name: root.Get("name").String(), Environment: top.environment}
@@ -58,7 +58,11 @@ func build(root *yamltree.Node, o Options, report *yamltree.Report) *Project {
 
 	b.checkCycles()
 	b.checkPortClaims(project)
-	b.checkDaemonUsers(project)
+	for _, k := range kinds {
+		if k.checkProject != nil {
+			k.checkProject(b, project)
+		}
+	}
 	b.warnAboutLocalAddresses()
 	return project
 }
@@ -71,7 +75,7 @@ func (b *builder) resource(d *declaration, s scope) *Resource {
 	applicationDisabled := applicationEnabled != nil && !applicationEnabled.Bool()
 	r := &Resource{
 		ID:                   d.id,
-		Kind:                 d.kind,
+		Kind:                 d.kind.Kind,
 		Description:          node.Get("description").String(),
 		Enabled:              enabled && !applicationDisabled,
 		EnabledInApplication: enabled && applicationDisabled,
@@ -79,20 +83,7 @@ func (b *builder) resource(d *declaration, s scope) *Resource {
 		Needs:                b.resourceNeeds(d),
 		Ports:                b.ports(d),
 	}
-	switch d.kind {
-	case KindProcess:
-		r.Process = b.process(d, s)
-	case KindPostgres:
-		r.Postgres = b.postgres(d, s)
-	case KindDevDaemon:
-		r.DevDaemon = &DevDaemon{
-			Workspace: b.template(node.Get("workspace"), s),
-			Plugins:   b.templates(node.Get("plugins"), s),
-			FakeAgent: node.Get("fake_agent").Bool(),
-			KeepHome:  node.Get("keep_home").Bool(),
-		}
-		b.derive(d.id+".dir", r.DevDaemon.Workspace, node.Get("workspace"))
-	}
+	d.kind.build(b, d, s, r)
 	return r
 }
 
@@ -178,4 +169,16 @@ func (b *builder) globs(list *yamltree.Node) []string {
 		globs = append(globs, item.String())
 	}
 	return globs
+}
+
+func sortedByKey(node *yamltree.Node) []yamltree.Entry {
+	return slices.SortedFunc(slices.Values(node.Pairs()), func(a, b yamltree.Entry) int { return strings.Compare(a.Key, b.Key) })
+}
+
+func keysOf(node *yamltree.Node) []string {
+	var keys []string
+	for _, entry := range node.Pairs() {
+		keys = append(keys, entry.Key)
+	}
+	return keys
 }

@@ -10,11 +10,8 @@ import (
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
-const (
-	// paseoPort is where the user's real Paseo daemon listens.
-	paseoPort             = 6767
-	firstUnprivilegedPort = 1024
-)
+// paseoPort is where the user's real Paseo daemon listens.
+const paseoPort = 6767
 
 // A portClaim is a port number that the file gives to a resource.
 type portClaim struct {
@@ -25,8 +22,8 @@ type portClaim struct {
 
 func (b *builder) ports(d *declaration) []Port {
 	var ports []Port
-	// An existing cluster's default is its own port, which only its files know.
-	if main := d.Value.Get("port"); main.Written() || (main != nil && d.Value.Get("data_dir") == nil) {
+	hasOwnPort := d.kind.hasOwnPort != nil && d.kind.hasOwnPort(d.Value)
+	if main := d.Value.Get("port"); main.Written() || (main != nil && !hasOwnPort) {
 		ports = append(ports, b.port(d, "", main))
 		b.warnAboutOverwrittenVariable(d, "PORT")
 	}
@@ -46,12 +43,17 @@ func (b *builder) ports(d *declaration) []Port {
 func (b *builder) port(d *declaration, name string, node *yamltree.Node) Port {
 	port := Port{Name: name, Fixed: node.Int(), Prefer: node.Get("prefer").Int()}
 	at := cmp.Or(node.Get("prefer"), node).Position
-	switch number := port.Fixed + port.Prefer; {
+	number := port.Fixed + port.Prefer
+	var unfit error
+	if d.kind.checkPort != nil {
+		unfit = d.kind.checkPort(number)
+	}
+	switch {
 	case number == 0:
 	case number == paseoPort:
 		b.Errorf(at, "port %d belongs to the real Paseo daemon, and paddock never uses it; choose another, or auto", paseoPort)
-	case number < firstUnprivilegedPort && d.kind == KindDevDaemon:
-		b.Errorf(at, "a dev daemon cannot use a port under %d; choose another, or auto", firstUnprivilegedPort)
+	case unfit != nil:
+		b.Errorf(at, "%v", unfit)
 	default:
 		b.portClaims = append(b.portClaims, portClaim{Port: port, owner: d, at: at})
 	}

@@ -12,15 +12,7 @@ import (
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
-var (
-	projectFields  = []string{"id", "name", "dir"}
-	databaseFields = []string{"url", "user", "password", "name"}
-	fieldsOfKind   = map[string][]string{
-		KindProcess:   {"port", "ports", "host", "url", "dir"},
-		KindPostgres:  {"port", "host", "url", "user", "password", "name", "dir"},
-		KindDevDaemon: {"port", "host", "url", "dir"},
-	}
-)
+var projectFields = []string{"id", "name", "dir"}
 
 // errExplained is the error of a reference that fails for a mistake elsewhere.
 var errExplained = errors.New("reported elsewhere")
@@ -71,10 +63,10 @@ func (b *builder) templateFor(use usage, node *yamltree.Node, s scope) Template 
 	for _, part := range splitTemplate(text) {
 		if part.reference != nil && !reported[part.text] && !b.Full() {
 			part.err = b.resolve(part.reference, s)
-			if part.err == nil && use == asShell && !isShellSafe(*part.reference) {
+			if part.err == nil && use == asShell && b.safety(*part.reference) != ShellSafe {
 				part.err = shellError(*part.reference)
 			}
-			if part.err == nil && use == asArgument && isSecret(*part.reference) {
+			if part.err == nil && use == asArgument && b.safety(*part.reference) == Secret {
 				b.Warnf(node.Find(part.text), `%s is a secret, and any user can read a command line; pass it through "env"`, part.reference)
 				reported[part.text] = true
 			}
@@ -108,23 +100,34 @@ func (b *builder) resolve(r *Reference, s scope) error {
 		return b.undefinedResource(*r, s)
 	}
 	r.Resource = target.id
-	node, fields := target.Value, fieldsOfKind[target.kind]
-	switch {
-	case !node.Is(yamltree.Map):
+	if !target.Value.Is(yamltree.Map) {
 		return errExplained
-	case target.kind == KindPostgres && (r.Database != "" || slices.Contains(databaseFields, r.Field)):
-		return resolveDatabase(r, node)
+	}
+	if target.kind.resolve != nil {
+		if resolved, err := target.kind.resolve(r, target.Value); resolved {
+			return err
+		}
+	}
+	return checkField(r, target)
+}
+
+// checkField checks that a resource has what a reference asks of it.
+func checkField(r *Reference, target *declaration) error {
+	node := target.Value
+	// Where a kind has a port, its URL is made from it.
+	needsPort := r.Field == "port" || (r.Field == "url" && target.kind.offers("port"))
+	switch {
 	case r.Database != "":
 		return fmt.Errorf("%q is not a PostgreSQL cluster, so it has no databases", target.id)
-	case !slices.Contains(fields, r.Field):
-		return fmt.Errorf("%q has no %q%s", target.id, r.Field, suggest.Hint(r.Field, fields))
+	case !target.kind.offers(r.Field):
+		return fmt.Errorf("%q has no %q%s", target.id, r.Field, suggest.Hint(r.Field, target.kind.fields()))
 	case r.Field == "ports" && node.Get("ports").Is(yamltree.Invalid):
 		return errExplained
 	case r.Field == "ports" && r.Name == "":
 		return fmt.Errorf("name the port, as in %s.ports.NAME", target.id)
 	case r.Field == "ports" && node.Get("ports").Get(r.Name) == nil:
 		return fmt.Errorf("%q has no port named %q%s", target.id, r.Name, suggest.Hint(r.Name, keysOf(node.Get("ports"))))
-	case (r.Field == "port" || r.Field == "url") && node.Get("port") == nil:
+	case needsPort && node.Get("port") == nil:
 		return fmt.Errorf(`%s has no value, as %q declares no "port"; add one, such as "port: auto"`, r, target.id)
 	}
 	return nil
@@ -146,34 +149,15 @@ func (b *builder) undefinedResource(r Reference, s scope) error {
 	return fmt.Errorf("%s refers to %q, which is not defined%s", r, r.Resource, hint)
 }
 
-func resolveDatabase(r *Reference, cluster *yamltree.Node) error {
-	databases, maintenance := cluster.Get("databases"), cluster.Get("maintenance_database").String()
+// safety says where the value of a resolved reference may go.
+func (b *builder) safety(r Reference) Safety {
 	switch {
-	case databases.Is(yamltree.Invalid), cluster.Get("maintenance_database").Is(yamltree.Invalid):
-		return errExplained
-	case !slices.Contains(databaseFields, r.Field):
-		return fmt.Errorf("a database has no %q%s", r.Field, suggest.Hint(r.Field, databaseFields))
-	case r.Database != "":
-		if databases.Get(r.Database) == nil && r.Database != maintenance {
-			return fmt.Errorf("%q declares no database %q%s", r.Resource, r.Database, suggest.Hint(r.Database, keysOf(databases)))
-		}
-	case len(databases.Pairs()) == 0:
-		r.Database = maintenance
-	case len(databases.Pairs()) == 1:
-		r.Database = databases.Entries[0].Key
-	default:
-		return fmt.Errorf("%q has several databases; name one, as in %[1]s.databases.%s.%s", r.Resource, databases.Entries[0].Key, r.Field)
+	case r.Resource != "":
+		return b.names.byID[r.Resource].kind.References[r.Field]
+	case r.Field == "id":
+		return ShellSafe
 	}
-	return nil
-}
-
-// isShellSafe reports whether the value can hold nothing that a shell would parse.
-func isShellSafe(r Reference) bool {
-	return r.Database == "" && slices.Contains([]string{"port", "ports", "host", "url", "id"}, r.Field)
-}
-
-func isSecret(r Reference) bool {
-	return r.Database != "" && (r.Field == "url" || r.Field == "password")
+	return Plain
 }
 
 func shellError(r Reference) error {

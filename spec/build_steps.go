@@ -82,27 +82,7 @@ func (b *builder) step(node *yamltree.Node, s scope) Step {
 	}
 	step.Needs = targets(b.resolveNeeds(node.Get("needs"), subject, &declaration{}))
 	if options := node.Get("with"); len(options.Pairs()) > 0 {
-		step.With = b.option(options, s).(map[string]any)
+		step.With = b.untyped(options, s).(map[string]any)
 	}
 	return step
-}
-
-// option returns a value of `with` in the types that JSON decodes it to, so a
-// stored Project equals a loaded one.
-func (b *builder) option(node *yamltree.Node, s scope) any {
-	switch node.Kind {
-	case yamltree.Map:
-		options := map[string]any{}
-		for _, entry := range node.Entries {
-			options[entry.Key] = b.option(entry.Value, s)
-		}
-		return options
-	case yamltree.List:
-		items := []any{}
-		for _, item := range node.Items {
-			items = append(items, b.option(item, s))
-		}
-		return items
-	}
-	return string(b.template(node, s))
 }

@@ -65,10 +65,10 @@ func readTree(file string, report *yamltree.Report) *yamltree.Node {
 }
 
 // readPolicy returns nil when the policy beside a file is absent or broken.
-func readPolicy(beside string, report *yamltree.Report) *policy.Policy {
+func readPolicy(beside string, kinds kindTable, report *yamltree.Report) *policy.Policy {
 	if file := filepath.Join(filepath.Dir(beside), policyFile); exists(file) {
 		if text, ok := readText(file, report); ok {
-			return policy.Compile(file, text, report)
+			return policy.Compile(kinds.schema(), file, text, report)
 		}
 	}
 	return nil
@@ -87,13 +87,14 @@ func readText(file string, report *yamltree.Report) ([]byte, bool) {
 
 func compile(name string, root *yamltree.Node, o Options, report *yamltree.Report) (*Project, Diagnostics) {
 	var project *Project
-	if root != nil && isWorthValidating(root, report) {
-		tree := schema.Apply(root, report)
+	kinds := knownKinds()
+	if root != nil && isWorthValidating(root, kinds, report) {
+		tree := schema.Apply(kinds.schema(), root, report)
 		wellFormed := !report.Failed()
-		project = build(tree, o, report)
+		project = build(tree, kinds, o, report)
 		if o.Policy {
 			// A misspelt key would break rules too, and be reported twice.
-			if rules := readPolicy(name, report); rules != nil && wellFormed {
+			if rules := readPolicy(name, kinds, report); rules != nil && wellFormed {
 				rules.Enforce(tree)
 			}
 		}
@@ -105,8 +106,8 @@ func compile(name string, root *yamltree.Node, o Options, report *yamltree.Repor
 }
 
 // isWorthValidating reports the mistakes that would make all others noise.
-func isWorthValidating(root *yamltree.Node, report *yamltree.Report) bool {
-	declared := declarations(root)
+func isWorthValidating(root *yamltree.Node, kinds kindTable, report *yamltree.Report) bool {
+	declared := declarations(root, kinds)
 	switch version := root.Get("version"); {
 	case root.Kind == yamltree.Null:
 		report.Errorf(root.Position, "the file is empty; a small one is: processes: {web: {command: npm run dev}}")

@@ -12,26 +12,25 @@ import (
 
 const maxResources = 5000
 
-var kindOfSection = map[string]string{"processes": KindProcess, "postgres": KindPostgres, "dev_daemons": KindDevDaemon}
-
 // A declaration is a resource as the file has it.
 type declaration struct {
 	yamltree.Entry
-	id, kind string
+	id   string
+	kind *kind
 	// application has no Value for a top-level resource.
 	application yamltree.Entry
 }
 
 // declarations lists the resources in the order of the file.
-func declarations(root *yamltree.Node) []*declaration {
+func declarations(root *yamltree.Node, kinds kindTable) []*declaration {
 	var declared []*declaration
 	for _, section := range root.Pairs() {
 		for _, entry := range section.Value.Pairs() {
-			if kind := kindOfSection[section.Key]; kind != "" {
-				declared = append(declared, &declaration{Entry: entry, id: entry.Key, kind: kind})
+			if k := kinds.under(section.Key); k != nil {
+				declared = append(declared, &declaration{Entry: entry, id: entry.Key, kind: k})
 			} else if section.Key == "applications" {
 				for _, process := range entry.Value.Get("processes").Pairs() {
-					declared = append(declared, &declaration{Entry: process, id: entry.Key + "/" + process.Key, kind: KindProcess, application: entry})
+					declared = append(declared, &declaration{Entry: process, id: entry.Key + "/" + process.Key, kind: processKind, application: entry})
 				}
 			}
 		}
@@ -49,8 +48,8 @@ type namespace struct {
 	unreadable bool
 }
 
-func newNamespace(root *yamltree.Node, report *yamltree.Report) namespace {
-	n := namespace{declared: declarations(root), byID: map[string]*declaration{}, members: map[string][]*declaration{}}
+func newNamespace(root *yamltree.Node, kinds kindTable, report *yamltree.Report) namespace {
+	n := namespace{declared: declarations(root, kinds), byID: map[string]*declaration{}, members: map[string][]*declaration{}}
 	var names []yamltree.Entry
 	for _, application := range root.Get("applications").Pairs() {
 		n.members[application.Key] = nil
@@ -58,7 +57,7 @@ func newNamespace(root *yamltree.Node, report *yamltree.Report) namespace {
 		n.unreadable = n.unreadable || application.Value.Is(yamltree.Invalid) || application.Value.Get("processes").Is(yamltree.Invalid)
 	}
 	for _, section := range root.Pairs() {
-		holdsNames := kindOfSection[section.Key] != "" || section.Key == "applications"
+		holdsNames := kinds.under(section.Key) != nil || section.Key == "applications"
 		n.unreadable = n.unreadable || holdsNames && section.Value.Is(yamltree.Invalid)
 	}
 	for _, d := range n.declared {

@@ -10,13 +10,6 @@ import (
 	"time"
 )
 
-// The kinds of resource, as they appear in JSON output.
-const (
-	KindProcess   = "process"
-	KindPostgres  = "postgres"
-	KindDevDaemon = "dev_daemon"
-)
-
 // A Project is a whole file with the schema's defaults filled in. It comes
 // from the text alone: paths are as written and references are not expanded.
 type Project struct {
@@ -42,7 +35,8 @@ type Application struct {
 
 // A Resource is one thing that paddock keeps in its declared state. It stands
 // alone: what it inherits from its application and project is merged in.
-// The one of Process, Postgres and DevDaemon that matches Kind is set.
+// The one of Process, Postgres and DevDaemon that matches Kind is set, or
+// Keys for a kind that Register added.
 type Resource struct {
 	// ID is "name" or "application/name".
 	ID          string `json:"id"`
@@ -62,6 +56,10 @@ type Resource struct {
 	Process   *Process   `json:"process,omitempty"`
 	Postgres  *Postgres  `json:"postgres,omitempty"`
 	DevDaemon *DevDaemon `json:"dev_daemon,omitempty"`
+	// Keys holds the keys that have no field above, with their defaults. A value is
+	// a map[string]any, a []any, nil, or a string, which is the text of a Template.
+	// What the schema takes only as a boolean or a whole number has one spelling.
+	Keys map[string]any `json:"keys,omitempty"`
 }
 
 // A Port is fixed when Fixed is set, and leased otherwise.
@@ -112,105 +110,6 @@ type Command struct {
 
 // IsZero reports whether no command was given.
 func (c Command) IsZero() bool { return c.Shell == "" && len(c.Args) == 0 }
-
-// The values of Process.Restart.
-const (
-	RestartNo        = "no"
-	RestartOnFailure = "on-failure"
-	RestartAlways    = "always"
-)
-
-// A Process is a command to keep running, a job to run once or, with no
-// command, something run elsewhere that is only waited for.
-type Process struct {
-	Command     Command     `json:"command,omitzero"`
-	Repo        Template    `json:"repo"`
-	Dir         Template    `json:"dir"`
-	Environment Environment `json:"environment,omitzero"`
-	Once        bool        `json:"once,omitempty"`
-	Inputs      []string    `json:"inputs,omitempty"`
-	Watch       []string    `json:"watch,omitempty"`
-	Ready       Ready       `json:"ready"`
-	Restart     string      `json:"restart"`
-	MaxRestarts int         `json:"max_restarts"`
-	Stop        Stop        `json:"stop"`
-	TTY         bool        `json:"tty,omitempty"`
-}
-
-// Ready holds at most one of the four probes.
-type Ready struct {
-	// TCP is a port or host:port.
-	TCP Template `json:"tcp,omitempty"`
-	// HTTP is a URL, or a path (starting with "/") on the main port.
-	HTTP Template `json:"http,omitempty"`
-	// Log is a regexp, matched against each line of output.
-	Log  string  `json:"log,omitempty"`
-	Exec Command `json:"exec,omitzero"`
-	// Interval is zero unless the file fixes the probe's pace.
-	Interval time.Duration `json:"interval,omitempty"`
-	Timeout  time.Duration `json:"timeout"`
-}
-
-// ScopeSession is the Stop.Scope that leaves detached processes alone.
-const ScopeSession = "session"
-
-// Stop says how a process is ended.
-type Stop struct {
-	Command Command `json:"command,omitzero"`
-	// Signal is a full upper-case name, such as SIGTERM.
-	Signal string        `json:"signal"`
-	Grace  time.Duration `json:"grace"`
-	// Scope is "unit" or ScopeSession.
-	Scope string `json:"scope"`
-}
-
-// Postgres is a cluster: paddock's own, or an existing one if DataDir is set.
-// An existing cluster with no declared port has no entry in Resource.Ports.
-type Postgres struct {
-	// Version is the major version, or zero when the file gives none.
-	Version             int      `json:"version,omitempty"`
-	DataDir             Template `json:"data_dir,omitempty"`
-	BinDir              Template `json:"bin_dir,omitempty"`
-	LogFile             Template `json:"log_file,omitempty"`
-	User                Template `json:"user,omitempty"`
-	Password            Template `json:"password,omitempty"`
-	MaintenanceDatabase string   `json:"maintenance_database"`
-	// Settings, Roles and Databases are sorted by name.
-	Settings  []Setting  `json:"settings,omitempty"`
-	Roles     []Role     `json:"roles,omitempty"`
-	Databases []Database `json:"databases,omitempty"`
-}
-
-// A Setting is one server parameter. Its name is in lower case.
-type Setting struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// A Role is a login role. An empty Password means that paddock generates one.
-type Role struct {
-	Name      string   `json:"name"`
-	Password  Template `json:"password,omitempty"`
-	CreateDB  bool     `json:"createdb,omitempty"`
-	Superuser bool     `json:"superuser,omitempty"`
-}
-
-// A Database is one declared database. An empty Owner means the cluster's user.
-type Database struct {
-	Name       string   `json:"name"`
-	Owner      string   `json:"owner,omitempty"`
-	Extensions []string `json:"extensions,omitempty"`
-	// Init lists SQL files, relative to the project's folder.
-	Init []Template `json:"init,omitempty"`
-}
-
-// A DevDaemon is an isolated Paseo daemon.
-type DevDaemon struct {
-	Workspace Template   `json:"workspace,omitempty"`
-	Plugins   []Template `json:"plugins,omitempty"`
-	FakeAgent bool       `json:"fake_agent,omitempty"`
-	KeepHome  bool       `json:"keep_home,omitempty"`
-}
 
 // A Step is one entry of a pipeline: a command, a built-in or a parallel group.
 type Step struct {

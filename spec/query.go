@@ -125,23 +125,9 @@ func (p *Project) WithNeeds(ids []string) []string {
 // References returns the distinct references in every field of the resource,
 // inherited ones included.
 func (r *Resource) References() []Reference {
-	var templates []Template
-	if p := r.Process; p != nil {
-		templates = slices.Concat(
-			[]Template{p.Repo, p.Dir, p.Ready.TCP, p.Ready.HTTP}, p.Environment.templates(),
-			p.Command.templates(), p.Ready.Exec.templates(), p.Stop.Command.templates())
-	}
-	if p := r.Postgres; p != nil {
-		templates = append(templates, p.DataDir, p.BinDir, p.LogFile, p.User, p.Password)
-		for _, role := range p.Roles {
-			templates = append(templates, role.Password)
-		}
-		for _, database := range p.Databases {
-			templates = append(templates, database.Init...)
-		}
-	}
-	if d := r.DevDaemon; d != nil {
-		templates = append(append(templates, d.Workspace), d.Plugins...)
+	templates := templatesIn(r.Keys)
+	for _, k := range builtInKinds {
+		templates = append(templates, k.templates(r)...)
 	}
 	var references []Reference
 	for _, template := range templates {

@@ -14,7 +14,6 @@ import (
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
 
-	"github.com/paddock-run/paddock"
 	"github.com/paddock-run/paddock/spec/internal/schema"
 	"github.com/paddock-run/paddock/spec/internal/suggest"
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
@@ -28,6 +27,8 @@ const probeKey = "ready"
 type Policy struct {
 	file   *yamltree.File
 	report *yamltree.Report
+	// schemaSource is schema.cue, with any sections that were added to it.
+	schemaSource string
 	// value is the policy and the schema, as one CUE package.
 	value cue.Value
 	rules []rule
@@ -36,20 +37,20 @@ type Policy struct {
 }
 
 // Compile returns nil for a broken policy, and reports why.
-func Compile(name string, data []byte, report *yamltree.Report) *Policy {
+func Compile(schemaSource, name string, data []byte, report *yamltree.Report) *Policy {
 	if len(data) > yamltree.MaxBytes {
 		report.Errorf(yamltree.StartOf(name), "the file is larger than 4 MiB, which is the limit")
 		return nil
 	}
 	text := yamltree.DecodeText(data)
-	p := &Policy{file: yamltree.NewFile(name, text), report: report}
+	p := &Policy{file: yamltree.NewFile(name, text), report: report, schemaSource: schemaSource}
 	syntax, err := parser.ParseFile(name, text, parser.ParseComments)
 	if err != nil {
 		p.reportBroken(cueerrors.Errors(err)[0]) // The rest follow from the first.
 		return nil
 	}
 	p.tagRules(syntax)
-	format := formatSyntax()
+	format := formatSyntax(schemaSource)
 	instance := build.NewContext().NewInstance("", nil)
 	// Both are in one package by now, which is all that AddSyntax checks.
 	_, _ = instance.AddSyntax(format), instance.AddSyntax(inPackage(syntax, format.PackageName()))
@@ -74,7 +75,7 @@ func (p *Policy) project() cue.Value { return p.value.LookupPath(cue.MakePath(cu
 
 // Enforce reports where a tree that schema.Apply accepted breaks the policy.
 func (p *Policy) Enforce(tree *yamltree.Node) {
-	outline := schema.NewOutline()
+	outline := schema.NewOutline(p.schemaSource)
 	data := cuecontext.New().Encode(outline.Data(tree, probeKey))
 	root := place{node: tree, outline: outline, at: tree.Position}
 	for _, found := range p.inspect(root, p.value.Unify(p.project()).Unify(data)) {
@@ -82,9 +83,9 @@ func (p *Policy) Enforce(tree *yamltree.Node) {
 	}
 }
 
-// formatSyntax returns schema.cue with probeKey made optional.
-func formatSyntax() *ast.File {
-	format, err := parser.ParseFile("(schema)", paddock.Schema)
+// formatSyntax returns the schema with probeKey made optional.
+func formatSyntax(source string) *ast.File {
+	format, err := parser.ParseFile("(schema)", source)
 	if err != nil {
 		panic(err)
 	}

@@ -6,7 +6,6 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
-	"github.com/paddock-run/paddock"
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
@@ -14,10 +13,10 @@ import (
 // Outline is a place that takes anything.
 type Outline struct{ shape *shape }
 
-// NewOutline returns the outline of a whole file.
-func NewOutline() Outline {
+// NewOutline returns the outline of a whole file, given the source of its schema.
+func NewOutline(source string) Outline {
 	context := cuecontext.New()
-	return Outline{newShape(context, context.CompileString(paddock.Schema).LookupPath(cue.MakePath(cue.Def("Project"))), "")}
+	return Outline{newShape(context, context.CompileString(source).LookupPath(cue.MakePath(cue.Def("Project"))), "")}
 }
 
 // Key returns the outline under a key, and whether the format allows that key.

@@ -11,17 +11,16 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 	cueerrors "cuelang.org/go/cue/errors"
 
-	"github.com/paddock-run/paddock"
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
-// Apply validates a file's tree and returns a copy with the defaults filled in,
+// Apply validates a file's tree by the CUE in source. It returns a copy with the defaults filled in,
 // x-* and empty keys dropped, and numbers and booleans in one spelling. Values
 // with a mistake are Invalid nodes there, so that later checks can go on.
-func Apply(root *yamltree.Node, report *yamltree.Report) *yamltree.Node {
+func Apply(source string, root *yamltree.Node, report *yamltree.Report) *yamltree.Node {
 	// A context only grows and is not for concurrent use, so each file gets one.
 	context := cuecontext.New()
-	definitions := context.CompileString(paddock.Schema)
+	definitions := context.CompileString(source)
 	project := newShape(context, definitions.LookupPath(cue.MakePath(cue.Def("Project"))), "")
 
 	w := walker{
@@ -101,6 +100,18 @@ func defaultNode(value cue.Value, at yamltree.Position) *yamltree.Node {
 	switch value, _ = value.Default(); value.Kind() {
 	case cue.StructKind:
 		node.Kind = yamltree.Map
+		for fields, _ := value.Fields(); fields != nil && fields.Next(); {
+			node.Entries = append(node.Entries, yamltree.Entry{Key: fields.Selector().Unquoted(), KeyAt: at, Value: defaultNode(fields.Value(), at)})
+		}
+	case cue.ListKind:
+		node.Kind = yamltree.List
+		for items, _ := value.List(); items.Next(); {
+			node.Items = append(node.Items, defaultNode(items.Value(), at))
+		}
+	case cue.NullKind:
+		node.Kind = yamltree.Null
+	case cue.FloatKind:
+		node.Text = fmt.Sprint(value)
 	case cue.StringKind:
 		node.Text, _ = value.String()
 	case cue.BoolKind:

@@ -61,7 +61,17 @@ func (s *shape) only(kind cue.Kind, pattern string) cue.Value {
 
 func (s *shape) itemShape() *shape {
 	if s.item == nil {
-		item := s.only(cue.ListKind, "[...]").LookupPath(cue.MakePath(cue.AnyIndex))
+		list := s.only(cue.ListKind, "[...]")
+		item := list.LookupPath(cue.MakePath(cue.AnyIndex))
+		if !item.Exists() {
+			// The list has a default, as in *["a"] | [...string], and another alternative has the type.
+			_, alternatives := list.Expr()
+			for _, alternative := range alternatives {
+				if found := alternative.LookupPath(cue.MakePath(cue.AnyIndex)); found.Exists() {
+					item = found
+				}
+			}
+		}
 		s.item = newShape(s.context, item, attribute(s.value, "each", 0))
 	}
 	return s.item

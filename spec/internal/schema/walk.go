@@ -77,6 +77,11 @@ func convertScalar(text string, s *shape) (string, any) {
 			return strconv.Itoa(number), number
 		}
 	}
+	if s.takes(cue.FloatKind) && !s.takes(cue.StringKind) {
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			return text, number
+		}
+	}
 	return text, text
 }
 

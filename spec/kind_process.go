@@ -7,13 +7,89 @@ import (
 	"path"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
-func (b *builder) process(d *declaration, s scope) *Process {
+// KindProcess is the Resource.Kind of an entry of `processes`.
+const KindProcess = "process"
+
+var processKind = &kind{
+	Section: Section{
+		Key:        "processes",
+		Kind:       KindProcess,
+		References: map[string]Safety{"port": ShellSafe, "ports": ShellSafe, "host": ShellSafe, "url": ShellSafe, "dir": Plain},
+	},
+	build:     buildProcess,
+	templates: templatesInProcess,
+}
+
+// The values of Process.Restart.
+const (
+	RestartNo        = "no"
+	RestartOnFailure = "on-failure"
+	RestartAlways    = "always"
+)
+
+// A Process is a command to keep running, a job to run once or, with no
+// command, something run elsewhere that is only waited for.
+type Process struct {
+	Command     Command     `json:"command,omitzero"`
+	Repo        Template    `json:"repo"`
+	Dir         Template    `json:"dir"`
+	Environment Environment `json:"environment,omitzero"`
+	Once        bool        `json:"once,omitempty"`
+	Inputs      []string    `json:"inputs,omitempty"`
+	Watch       []string    `json:"watch,omitempty"`
+	Ready       Ready       `json:"ready"`
+	Restart     string      `json:"restart"`
+	MaxRestarts int         `json:"max_restarts"`
+	Stop        Stop        `json:"stop"`
+	TTY         bool        `json:"tty,omitempty"`
+}
+
+// Ready holds at most one of the four probes.
+type Ready struct {
+	// TCP is a port or host:port.
+	TCP Template `json:"tcp,omitempty"`
+	// HTTP is a URL, or a path (starting with "/") on the main port.
+	HTTP Template `json:"http,omitempty"`
+	// Log is a regexp, matched against each line of output.
+	Log  string  `json:"log,omitempty"`
+	Exec Command `json:"exec,omitzero"`
+	// Interval is zero unless the file fixes the probe's pace.
+	Interval time.Duration `json:"interval,omitempty"`
+	Timeout  time.Duration `json:"timeout"`
+}
+
+// ScopeSession is the Stop.Scope that leaves detached processes alone.
+const ScopeSession = "session"
+
+// Stop says how a process is ended.
+type Stop struct {
+	Command Command `json:"command,omitzero"`
+	// Signal is a full upper-case name, such as SIGTERM.
+	Signal string        `json:"signal"`
+	Grace  time.Duration `json:"grace"`
+	// Scope is "unit" or ScopeSession.
+	Scope string `json:"scope"`
+}
+
+func templatesInProcess(r *Resource) []Template {
+	p := r.Process
+	if p == nil {
+		return nil
+	}
+	return slices.Concat(
+		[]Template{p.Repo, p.Dir, p.Ready.TCP, p.Ready.HTTP}, p.Environment.templates(),
+		p.Command.templates(), p.Ready.Exec.templates(), p.Stop.Command.templates())
+}
+
+func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 	node := d.Value
 	if repo := node.Get("repo"); repo.Written() || s.application == "" {
 		s.repo, s.repoNode = b.template(repo, s), repo
@@ -46,7 +122,7 @@ func (b *builder) process(d *declaration, s scope) *Process {
 	if len(p.Inputs) > 0 && node.Get("once").String() == "false" {
 		b.Warnf(node.Entry("inputs").KeyAt, `"inputs" applies only to a job; add "once: true", or use "watch" to restart on changes`)
 	}
-	return p
+	r.Process = p
 }
 
 // leavesRepo judges by the text alone, so not a dir that starts with a reference.
