@@ -24,6 +24,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The upgrade test builds each release from its commit.
+          fetch-depth: 0
 
       - uses: actions/setup-go@v6
         with:

@@ -1,0 +1,45 @@
+package compat
+
+import (
+	"fmt"
+	"strings"
+)
+
+// surveySchemas reads what the routes and the MCP tools declare, which includes keys that no scenario brings out.
+func surveySchemas(u *user) {
+	u.write("paddock.yaml", "processes: {web: {command: sleep 600}}")
+	u.run("up -d")
+
+	description := u.send("GET", "/api/openapi.json", "").json(u.t)
+	paths, _ := at(description, "paths").(object)
+	for path, methods := range paths {
+		for method, operation := range methods.(object) {
+			u.facts.addRoute(strings.ToUpper(method)+" "+path, operation, description)
+		}
+	}
+
+	for tool, err := range u.connectOverStdio().Tools(u.t.Context(), nil) {
+		must(u.t, err)
+		place := "tool " + tool.Name
+		u.facts.add(subject{endpoint, "MCP", tool.Name})
+		u.facts.addSchema(subject{argument, place, "$"}, tool.InputSchema, tool.InputSchema)
+		u.facts.addSchema(subject{jsonKey, place, "$"}, tool.OutputSchema, tool.OutputSchema)
+	}
+}
+
+func (f facts) addRoute(route string, operation, root any) {
+	schemaOf := func(keys ...string) any { return at(at(operation, keys...), "content", "application/json", "schema") }
+	f.add(subject{endpoint, "REST", route}, fmt.Sprint(at(operation, "operationId")))
+	f.addSchema(subject{argument, route, "$"}, schemaOf("requestBody"), root)
+	f.addSchema(subject{jsonKey, route, "$"}, schemaOf("responses", "200"), root)
+	f.addSchema(subject{jsonKey, route, "error"}, schemaOf("responses", "default"), root)
+
+	f.add(subject{argument, route, "parameters"})
+	for _, parameter := range listAt(operation, "parameters") {
+		s := subject{argument, route, fmt.Sprint("parameters.", at(parameter, "name"))}
+		f.addSchema(s, at(parameter, "schema"), root)
+		if at(parameter, "required") != true {
+			f.add(s, absent)
+		}
+	}
+}
