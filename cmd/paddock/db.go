@@ -11,7 +11,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
@@ -101,7 +100,7 @@ func (in *invocation) chosenDatabase(cluster dbtools.Cluster, arguments ...strin
 // serverError spells out an error of the server's, unless it is only part of a longer message.
 func serverError(err error, sql string) error {
 	if message := dbtools.Explain(err); message != nil && errors.Unwrap(err) == nil {
-		return errors.New(render.ServerMessage(*message, sql))
+		return errors.New(message.Word(sql).String())
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -34,7 +34,7 @@ func examples(pairs ...string) string {
 		rows = append(rows, []string{"  " + pairs[i], pairs[i+1]})
 	}
 	var text strings.Builder
-	render.Table(&text, rows)
+	display.Table(&text, rows)
 	return "Examples:\n" + strings.TrimRight(text.String(), "\n")
 }
 

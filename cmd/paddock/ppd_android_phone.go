@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/ppd/android"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 )
@@ -63,12 +63,12 @@ func (in *invocation) phone(ctx context.Context) (android.Phone, error) {
 	}
 	device, err := android.Choose(attached, in.String("serial"))
 	if err != nil {
-		return android.Phone{}, errors.New(render.Foreign(err.Error()))
+		return android.Phone{}, errors.New(display.Foreign(err.Error()))
 	}
-	fmt.Println("device:", render.Foreign(device.String()))
+	fmt.Println("device:", display.Foreign(device.String()))
 	for _, other := range attached {
 		if !other.Usable() {
-			fmt.Println("note:", render.Foreign(other.String()))
+			fmt.Println("note:", display.Foreign(other.String()))
 		}
 	}
 	return android.Phone{ADB: adb, Device: device}, nil
@@ -130,6 +130,6 @@ func androidStatus(ctx context.Context, _ *invocation, phone android.Phone) erro
 	if err = cmp.Or(printJSON(state), err); err != nil {
 		return err
 	}
-	fmt.Println(cmp.Or(render.Foreign(strings.Join(rules, "\n")), "no adb reverse rules"))
+	fmt.Println(cmp.Or(display.Foreign(strings.Join(rules, "\n")), "no adb reverse rules"))
 	return failedIf(len(state.Warnings()) > 0, nil)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/ppd/doctor"
 )
 
@@ -24,10 +24,10 @@ func ppdDoctorCommand() *cli.Command {
 			items := doctor.Machine{Env: daemons().Env, Paseo: in.String("paseo"), WebDist: in.String("web-dist")}.Examine(ctx)
 			var rows [][]string
 			for _, item := range items {
-				rows = append(rows, []string{item.Level, item.Name, render.Foreign(item.Detail)})
+				rows = append(rows, []string{item.Level, item.Name, display.Foreign(item.Detail)})
 			}
 			var text strings.Builder
-			render.Table(&text, rows)
+			display.Table(&text, rows)
 			missing := slices.ContainsFunc(items, func(item doctor.Item) bool { return item.Level == doctor.Missing })
 			return failedIf(missing, in.printEither(items, text.String()))
 		}),

@@ -14,7 +14,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/paseo"
@@ -140,7 +140,7 @@ func (in *invocation) driveWeb(ctx context.Context, steps []webStep) error {
 	if report.Problems = page.Problems(); err != nil {
 		report.Error = new(err.Error())
 	}
-	return failedIf(len(report.PluginErrors) > 0, cmp.Or(in.printEither(report, render.Foreign(report.String())), err))
+	return failedIf(len(report.PluginErrors) > 0, cmp.Or(in.printEither(report, display.Foreign(report.String())), err))
 }
 
 func (in *invocation) webOptions(ctx context.Context) (record daemon.Record, options webui.Options, err error) {
@@ -215,5 +215,5 @@ func (in *invocation) tell(line string) {
 	if in.Bool("json") {
 		out = os.Stderr
 	}
-	fmt.Fprintln(out, render.Foreign(line))
+	fmt.Fprintln(out, display.Foreign(line))
 }

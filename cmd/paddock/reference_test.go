@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/cli.md")
@@ -41,7 +41,7 @@ func writeReference(page *strings.Builder, parent string, cmd *cli.Command) {
 	}
 	if len(flags) > 0 {
 		page.WriteString("\n")
-		render.Table(page, flags)
+		display.Table(page, flags)
 	}
 	for _, sub := range cmd.Commands {
 		writeReference(page, name, sub)

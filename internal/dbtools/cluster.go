@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/base/pg/pgdial"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -105,7 +106,7 @@ func (c Cluster) connect(ctx context.Context, login pg.Login, timeout time.Durat
 	if !c.Running {
 		return nil, stopped
 	}
-	conn, err := c.Server.Connect(ctx, login)
+	conn, err := pgdial.Connect(ctx, c.Server, login)
 	if errors.Is(err, pg.ErrNotRunning) {
 		return nil, stopped
 	} else if hasCode(err, noSuchDatabase) {

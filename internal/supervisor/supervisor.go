@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
@@ -16,9 +17,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/internal/engine/service"
+	"github.com/paddock-run/paddock/internal/mcp"
 	"github.com/paddock-run/paddock/internal/web"
 	"github.com/paddock-run/paddock/probes"
 )
@@ -78,7 +81,7 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 		return err
 	}
 	defer s.service.Close()
-	server, err := web.Listen(s.service, config, s.admitOverHTTP)
+	server, err := web.Listen(s.service, config, mcpHandler(s.service, config), s.admitOverHTTP)
 	if err != nil {
 		s.service.SetURL("", err)
 	} else {
@@ -99,6 +102,12 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 		return s.service.StopProcesses(context.WithoutCancel(ctx))
 	}
 	return nil
+}
+
+// mcpHandler builds the tools on first use, which most supervisors never see.
+func mcpHandler(running *service.Service, config settings.Settings) http.Handler {
+	tools := sync.OnceValue(func() http.Handler { return mcp.Handler(client.Within(running), config) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { tools().ServeHTTP(w, r) })
 }
 
 func announce(server *web.Server, err error) {

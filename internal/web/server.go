@@ -14,14 +14,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/engine/service"
-	"github.com/paddock-run/paddock/internal/mcp"
 	"github.com/paddock-run/paddock/internal/web/board"
 	"github.com/paddock-run/paddock/internal/web/dashboard"
 	"github.com/paddock-run/paddock/internal/web/shells"
@@ -51,8 +48,9 @@ type Server struct {
 	attend func() (leave func(), admitted bool)
 }
 
-// Listen starts serving. A taken port is an error that the caller can live with.
-func Listen(running *service.Service, config settings.Settings, attend func() (leave func(), admitted bool)) (*Server, error) {
+// Listen starts serving, with mcp at /mcp behind the same guard as the rest.
+// A taken port is an error that the caller can live with.
+func Listen(running *service.Service, config settings.Settings, mcp http.Handler, attend func() (leave func(), admitted bool)) (*Server, error) {
 	listener, err := net.Listen("tcp", config.Address.String())
 	if err != nil {
 		if errno, ok := errors.AsType[syscall.Errno](err); ok {
@@ -66,9 +64,7 @@ func Listen(running *service.Service, config settings.Settings, attend func() (l
 	for _, route := range append(s.table(), s.pageRoutes()...) {
 		s.routes.HandleFunc(route.method+" "+route.path, route.handle)
 	}
-	// Built on first use, which most supervisors never see.
-	tools := sync.OnceValue(func() http.Handler { return mcp.Handler(client.Within(running), config) })
-	s.routes.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) { tools().ServeHTTP(w, r) })
+	s.routes.Handle("/mcp", mcp)
 	s.routes.HandleFunc("GET /assets/{file}", dashboard.ServeAsset)
 	for _, path := range dashboard.Paths {
 		s.routes.HandleFunc("GET "+path, dashboard.ServePage)

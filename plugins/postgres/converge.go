@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/base/pg/pgdial"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
@@ -46,7 +47,7 @@ func (r *runner) survey(ctx context.Context, l launch) (*survey, error) {
 	s := &survey{launch: l, server: r.server(l.dataDir)}
 	s.server.Parameters = unhindered
 	var err error
-	if s.conn, err = s.server.Connect(ctx, l.admin); err != nil {
+	if s.conn, err = pgdial.Connect(ctx, s.server, l.admin); err != nil {
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !l.owned && strings.HasPrefix(refusal.Code, "28") {
 			err = fmt.Errorf("%w; set `user` and `password` to a role of that cluster", err)
 		}
@@ -81,7 +82,7 @@ func (s *survey) statement(sql string) func(context.Context) error {
 
 // in runs work on a connection to another database.
 func (s *survey) in(ctx context.Context, database string, work func(*pgx.Conn) error) error {
-	conn, err := s.server.Connect(ctx, s.admin.To(database))
+	conn, err := pgdial.Connect(ctx, s.server, s.admin.To(database))
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/paddock-run/paddock/internal/base/pg/pgdial"
 )
 
 const hidden = "(secret)"
@@ -82,7 +84,7 @@ func (s *survey) hasPassword(ctx context.Context, declared role) bool {
 		return verifies(stored, declared.password)
 	}
 	// Only a superuser sees the verifier; anyone can try the door.
-	conn, err := s.server.Connect(ctx, s.loginOf(declared.Name))
+	conn, err := pgdial.Connect(ctx, s.server, s.loginOf(declared.Name))
 	if err == nil {
 		_ = conn.Close(ctx)
 	}

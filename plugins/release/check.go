@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/spec"
@@ -26,13 +26,16 @@ func (r *Release) check(ctx context.Context, call *pipeline.Call) error {
 	runner := r.options.NewRunner()
 	runner.Variables = r.runner.Variables
 	results := runner.Run(ctx, project.Spec.Check)
-	fmt.Fprint(call.Output, render.Style{}.Steps(results))
+	var rows [][]string
 	var failed []string
 	for _, result := range results {
+		status, name, took, reason := result.Cells()
+		rows = append(rows, []string{status, name, took, reason})
 		if !api.AllPassed([]api.StepResult{result}) {
 			failed = append(failed, result.Name)
 		}
 	}
+	display.Table(call.Output, rows)
 	if err := runner.Close(); err != nil || len(failed) == 0 {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package pg holds what the cluster kind and the database tools share: finding
-// PostgreSQL's programs, and connecting to the right server.
+// PostgreSQL's programs, and describing a server and its logins.
 package pg
 
 import (

@@ -5,6 +5,7 @@ package render
 import (
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/engine/autostart"
 )
 
@@ -15,7 +16,7 @@ func (s Style) Autostart(status autostart.Status) string {
 		rows[0][1] = s.paint(green, "on")
 	}
 	if entry := status.Entry; entry != nil {
-		rows = append(rows, []string{"Entry", inert(entry.Path)}, []string{"Start now", inert(entry.StartNow)}, []string{"Log", inert(entry.Log)})
+		rows = append(rows, []string{"Entry", display.Inert(entry.Path)}, []string{"Start now", display.Inert(entry.StartNow)}, []string{"Log", display.Inert(entry.Log)})
 	}
 	label := "Brings up"
 	for _, project := range status.Projects {
@@ -23,12 +24,12 @@ func (s Style) Autostart(status autostart.Status) string {
 		if project.Whole {
 			parts = append([]string{"all that is enabled"}, parts...)
 		}
-		rows, label = append(rows, []string{label, inert(project.Path + ": " + strings.Join(parts, ", "))}), ""
+		rows, label = append(rows, []string{label, display.Inert(project.Path + ": " + strings.Join(parts, ", "))}), ""
 	}
 	if len(status.Projects) == 0 {
 		rows = append(rows, []string{label, "no project; run `paddock autostart add` in one"})
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
 )
@@ -20,12 +21,12 @@ func listing[Item any](header []string, items []Item, cells func(Item) []string)
 	for _, item := range items {
 		row := cells(item)
 		for i := range row {
-			row[i] = inert(row[i])
+			row[i] = display.Inert(row[i])
 		}
 		rows = append(rows, row)
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }
 
@@ -49,17 +50,17 @@ func (s Style) ClusterInfo(info dbtools.Info, now time.Time) string {
 	for _, row := range [][2]string{
 		{"Cluster", info.ID + either(info.Owned, " (made by paddock)", " (existing)")},
 		{"Version", info.Version},
-		{"Uptime", Duration(now.Sub(info.StartedAt))},
+		{"Uptime", display.Duration(now.Sub(info.StartedAt))},
 		{"Address", fmt.Sprint(info.Host, ":", info.Port)},
 		{"User", info.User},
 		{"Data", info.DataDir},
 		{"Databases", strconv.Itoa(info.Databases)},
 		{"Connections", fmt.Sprint(info.Connections, " of ", info.MaxConnections)},
 	} {
-		rows = append(rows, []string{s.paint(faint, row[0]), inert(row[1])})
+		rows = append(rows, []string{s.paint(faint, row[0]), display.Inert(row[1])})
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }
 
@@ -93,12 +94,12 @@ func estimate(rows *int64) string {
 
 // Description shows one table or view.
 func (s Style) Description(d dbtools.Description) string {
-	text := s.paint(bold, inert(d.Schema+"."+d.Name)) + ": " + d.Kind + " of " + inert(d.Owner)
+	text := s.paint(bold, display.Inert(d.Schema+"."+d.Name)) + ": " + d.Kind + " of " + display.Inert(d.Owner)
 	if d.Bytes != nil {
 		text += ", " + estimate(d.EstimatedRows) + " rows, " + byteSize(d.Bytes)
 	}
 	if d.Comment != nil {
-		text += "\n" + Foreign(*d.Comment)
+		text += "\n" + display.Foreign(*d.Comment)
 	}
 	text += "\n\n" + listing(s.header("COLUMN", "TYPE", "NULL", "DEFAULT", ""), d.Columns, func(c dbtools.Column) []string {
 		return []string{c.Name, c.Type, either(c.Nullable, "", "not null"), api.Value(c.Default), either(c.Comment != nil, "-- "+api.Value(c.Comment), "")}
@@ -114,7 +115,7 @@ func (s Style) Description(d dbtools.Description) string {
 		text += "\n" + listing(s.header("REFERENCED BY"), d.ReferencedBy, func(r dbtools.Reference) []string { return []string{r.Table, r.Name, r.SQL} })
 	}
 	if d.View != nil {
-		text += "\n" + Foreign(*d.View) + "\n"
+		text += "\n" + display.Foreign(*d.View) + "\n"
 	}
 	return text
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
 )
@@ -28,7 +29,7 @@ const (
 type notices struct{ remarks io.Writer }
 
 func (n notices) Notice(notice dbtools.ServerMessage) {
-	fmt.Fprintf(n.remarks, "%s: %s\n", strings.ToLower(notice.Severity), ServerMessage(notice, ""))
+	fmt.Fprintf(n.remarks, "%s: %s\n", strings.ToLower(notice.Severity), notice.Word(""))
 }
 
 // A Grid prints results as tables while they arrive.
@@ -54,7 +55,7 @@ func (s Style) Grid(out, remarks io.Writer) *Grid {
 func (g *Grid) Begin(columns []string) error {
 	g.header, g.widths, g.right = nil, make([]int, len(columns)), make([]bool, len(columns))
 	for _, name := range columns {
-		g.header = append(g.header, g.style.paint(bold, inert(name)))
+		g.header = append(g.header, g.style.paint(bold, display.Inert(name)))
 	}
 	return nil
 }
@@ -69,7 +70,7 @@ func (g *Grid) Row(cells []dbtools.Cell) error {
 		case cell.Text == "NULL":
 			row[i] = strconv.Quote(cell.Text)
 		default:
-			row[i] = inert(cell.Text)
+			row[i] = display.Inert(cell.Text)
 		}
 		g.right[i] = cell.Numeric()
 		g.bytes += len(row[i])

@@ -3,8 +3,8 @@ package render
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/file/review"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/spec"
@@ -43,7 +43,7 @@ func (c Comment) Markdown() string {
 			break
 		}
 		if sections.WriteString(section); len(change.Flags) > 0 {
-			fmt.Fprintf(&flags, "> - %s: %s\n", code(change.ID), EscapeMarkdown(strings.Join(change.Flags, ", ")))
+			fmt.Fprintf(&flags, "> - %s: %s\n", code(change.ID), display.EscapeMarkdown(strings.Join(change.Flags, ", ")))
 		}
 	}
 	text := "### Changes to the development stack\n\nAgainst " + against + ", with what each does at the next `paddock up`.\n\n"
@@ -58,7 +58,7 @@ func (c Comment) Markdown() string {
 }
 
 func (c Comment) section(change review.Change) string {
-	reason := EscapeMarkdown(change.Reason)
+	reason := display.EscapeMarkdown(change.Reason)
 	if c.Before == nil {
 		// It may quote a process's output.
 		reason = code(change.Reason)
@@ -90,33 +90,9 @@ func cell(value *string) string {
 // line break nor, in a table, every pipe. GitHub links no @name or #1 inside it.
 func code(text string) string {
 	if runes := []rune(text); len(runes) > longestValue {
-		return "<code>" + EscapeMarkdown(string(runes[:longestValue])) + "</code> *and more*"
+		return "<code>" + display.EscapeMarkdown(string(runes[:longestValue])) + "</code> *and more*"
 	}
-	return "<code>" + EscapeMarkdown(text) + "</code>"
-}
-
-// EscapeMarkdown spells as entities whatever Markdown or HTML could act on.
-func EscapeMarkdown(text string) string {
-	runes := []rune(text)
-	inWord := func(i int) bool {
-		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-	}
-	var out strings.Builder
-	for i, r := range runes {
-		startsLink := r == ':' && strings.HasPrefix(string(runes[i:min(i+3, len(runes))]), "://") || r == '.' && i >= 3 && string(runes[i-3:i]) == "www"
-		switch {
-		case r == '\n':
-			out.WriteString("<br>")
-		case !unicode.IsGraphic(r):
-			// Such a character could hide or reorder what the reviewer reads.
-			fmt.Fprintf(&out, "&#92;u%04x", r)
-		case inWord(i), r > unicode.MaxASCII, strings.ContainsRune(" .,;:/=+-(){}'%?", r) && !startsLink, r == '_' && inWord(i-1) && inWord(i+1):
-			out.WriteRune(r)
-		default:
-			fmt.Fprintf(&out, "&#%d;", r)
-		}
-	}
-	return out.String()
+	return "<code>" + display.EscapeMarkdown(text) + "</code>"
 }
 
 func graphClass(action reconcile.Action) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/file/review"
 	"github.com/paddock-run/paddock/reconcile"
 )
@@ -31,7 +32,7 @@ func (s Style) Plan(changes []reconcile.Change) string {
 	for _, change := range changes {
 		head := s.head(change)
 		if len(change.Fields) == 0 {
-			rows = append(rows, []string{head, inert(change.Reason)})
+			rows = append(rows, []string{head, display.Inert(change.Reason)})
 		}
 		for _, field := range change.Fields {
 			rows = append(rows, []string{head, s.field(field)})
@@ -39,17 +40,17 @@ func (s Style) Plan(changes []reconcile.Change) string {
 		}
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }
 
 func (s Style) head(change reconcile.Change) string {
 	mark := marks[change.Action]
-	return s.paint(mark.look, mark.sign+" "+string(change.Action)) + " " + s.paint(bold, inert(change.ID))
+	return s.paint(mark.look, mark.sign+" "+string(change.Action)) + " " + s.paint(bold, display.Inert(change.ID))
 }
 
 func (s Style) field(field reconcile.FieldChange) string {
-	return fmt.Sprintf("%s: %s -> %s", inert(field.Path), s.value(field.From, red), s.value(field.To, green))
+	return fmt.Sprintf("%s: %s -> %s", display.Inert(field.Path), s.value(field.From, red), s.value(field.To, green))
 }
 
 func (s Style) value(value *string, look ansi.Style) string {
@@ -59,6 +60,6 @@ func (s Style) value(value *string, look ansi.Style) string {
 	case *value == "" || strings.TrimSpace(*value) != *value:
 		return s.paint(look, fmt.Sprintf("%q", *value))
 	default:
-		return s.paint(look, inert(*value))
+		return s.paint(look, display.Inert(*value))
 	}
 }

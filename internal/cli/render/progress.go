@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/reconcile"
 )
@@ -189,12 +190,12 @@ func (p *Progress) board() []string {
 	for _, r := range shown {
 		detail := p.style.detail(r.Resource)
 		if patience[r.State] > 0 {
-			detail = p.style.paint(faint, strings.TrimSpace(Duration(time.Since(r.since))+"  "+detail))
+			detail = p.style.paint(faint, strings.TrimSpace(display.Duration(time.Since(r.since))+"  "+detail))
 		}
 		rows = append(rows, []string{p.style.mark(r.State, frame), r.ID, p.style.paint(lookOf(r.State), fmt.Sprintf("%-8s", r.State)), detail})
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	if hidden := len(p.order) - len(shown); hidden > 0 {
 		text.WriteString(p.style.paint(faint, fmt.Sprintf("   and %d more", hidden)))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 
@@ -20,7 +21,7 @@ func Pruned(projects []api.Pruned, dryRun bool) string {
 	}
 	var text strings.Builder
 	for _, project := range projects {
-		fmt.Fprintln(&text, pruned, inert(project.Path))
+		fmt.Fprintln(&text, pruned, display.Inert(project.Path))
 		for _, id := range project.Stopped {
 			fmt.Fprintln(&text, " ", stopped, id)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/reconcile"
 )
@@ -20,24 +21,24 @@ import (
 // Status returns a project's heading and a row for each resource.
 func (s Style) Status(status api.Status, now time.Time) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s  %s\n", s.paint(bold, inert(status.Project.Name)), s.paint(faint, inert(status.Project.Path)))
+	fmt.Fprintf(&text, "%s  %s\n", s.paint(bold, display.Inert(status.Project.Name)), s.paint(faint, display.Inert(status.Project.Path)))
 	rows := [][]string{s.header("ID", "STATE", "PID", "PORT", "UPTIME", "CPU", "MEMORY", "RESTARTS", "")}
 	for _, r := range status.Resources {
 		uptime, cpu, memory := "", "", ""
 		if r.StartedAt != nil {
-			uptime = Duration(now.Sub(*r.StartedAt))
+			uptime = display.Duration(now.Sub(*r.StartedAt))
 		}
 		if r.CPUSeconds != nil && r.MemoryBytes != nil {
-			cpu, memory = Duration(time.Duration(*r.CPUSeconds*float64(time.Second))), humanize.IBytes(*r.MemoryBytes)
+			cpu, memory = display.Duration(time.Duration(*r.CPUSeconds*float64(time.Second))), humanize.IBytes(*r.MemoryBytes)
 		}
 		row := []string{r.ID, s.paint(lookOf(r.State), string(r.State)), number(api.Value(r.PID)), portsOf(r), uptime, cpu, memory, number(r.Restarts)}
 		for i, cell := range row {
 			row[i] = cmp.Or(cell, s.paint(faint, "-"))
 		}
-		rows = append(rows, append(row, inert(api.Value(r.Reason))))
+		rows = append(rows, append(row, display.Inert(api.Value(r.Reason))))
 	}
 	if len(rows) > 1 {
-		Table(&text, rows)
+		display.Table(&text, rows)
 	}
 	return text.String()
 }
@@ -61,26 +62,10 @@ func namedPorts(r api.Resource) string {
 	return strings.Join(named, " ")
 }
 
-// Duration gives the two largest units: 0.4s, 12s, 3m05s, 2h10m, 4d3h.
-func Duration(d time.Duration) string {
-	switch seconds := int(d.Seconds()); {
-	case d < 10*time.Second:
-		return fmt.Sprintf("%.1fs", max(d, 0).Seconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", seconds)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm%02ds", seconds/60, seconds%60)
-	case d < 24*time.Hour:
-		return fmt.Sprintf("%dh%02dm", seconds/3600, seconds/60%60)
-	default:
-		return fmt.Sprintf("%dd%dh", seconds/86400, seconds/3600%24)
-	}
-}
-
 // detail is where a resource can be reached or, failing that, why it stands as it does.
 func (s Style) detail(r api.Resource) string {
 	if r.State != reconcile.Ready || r.Reason != nil {
-		return inert(api.Value(r.Reason))
+		return display.Inert(api.Value(r.Reason))
 	}
 	address := s.paint(cyan, api.Value(r.URL))
 	if r.URL == nil && r.Port != nil {
@@ -96,7 +81,7 @@ func (s Style) Summary(resources []api.Resource) string {
 		rows = append(rows, []string{s.mark(r.State, ""), r.ID, s.paint(lookOf(r.State), string(r.State)), s.detail(r)})
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }
 
@@ -126,7 +111,7 @@ func (s Style) Failures(failures []api.Failure) string {
 			label = s.paint(yellow, "warning:") + " optional"
 		}
 		verb := map[reconcile.State]string{reconcile.Crashed: " crashed", reconcile.Blocked: " is blocked", reconcile.Unhealthy: " is unhealthy"}[f.State]
-		fmt.Fprintf(&text, "%s %s%s: %s\n", label, s.paint(bold, f.ID), verb, inert(f.Reason))
+		fmt.Fprintf(&text, "%s %s%s: %s\n", label, s.paint(bold, f.ID), verb, display.Inert(f.Reason))
 		for _, line := range f.Lines {
 			fmt.Fprintf(&text, "  %s %s\n", s.paint(faint, "|"), line)
 		}
@@ -142,14 +127,14 @@ func (s Style) Ports(ports []api.Port) string {
 	const longestCommand = 60
 	rows := [][]string{s.header("PORT", "ADDRESS", "PID", "OWNER", "COMMAND")}
 	for _, p := range ports {
-		command := []rune(inert(api.Value(p.Command)))
+		command := []rune(display.Inert(api.Value(p.Command)))
 		if len(command) > longestCommand && len(ports) > 1 {
 			command = append(command[:longestCommand-1], '…')
 		}
 		rows = append(rows, []string{number(p.Port), p.Address, cmp.Or(number(api.Value(p.PID)), "-"), s.owner(p), string(command)})
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }
 
@@ -158,7 +143,7 @@ func (s Style) owner(p api.Port) string {
 		return s.paint(faint, p.Ownership)
 	}
 	first := p.Candidates[0]
-	name := fmt.Sprintf("%s in %s", first.ID, inert(first.Project))
+	name := fmt.Sprintf("%s in %s", first.ID, display.Inert(first.Project))
 	switch p.Ownership {
 	case api.Managed:
 		return fmt.Sprintf("%s (%s)", s.paint(green, name), first.Confidence)

@@ -6,16 +6,16 @@ import (
 	"encoding/xml"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // StepHeading goes above a step's output.
 func (s Style) StepHeading(name string) string {
-	return s.paint(cyan, "==>") + " " + s.paint(bold, inert(name)) + "\n"
+	return s.paint(cyan, "==>") + " " + s.paint(bold, display.Inert(name)) + "\n"
 }
 
 // Steps returns a row for each step, with its time.
@@ -23,14 +23,11 @@ func (s Style) Steps(results []api.StepResult) string {
 	looks := map[string]ansi.Style{api.StepPassed: green, api.StepCached: green, api.StepFailed: red, api.StepSkipped: faint}
 	var rows [][]string
 	for _, result := range results {
-		took := ""
-		if result.Seconds > 0 {
-			took = Duration(time.Duration(result.Seconds * float64(time.Second)))
-		}
-		rows = append(rows, []string{s.paint(looks[result.Status], result.Status), inert(result.Name), s.paint(faint, took), inert(api.Value(result.Reason))})
+		status, name, took, reason := result.Cells()
+		rows = append(rows, []string{s.paint(looks[result.Status], status), name, s.paint(faint, took), reason})
 	}
 	var text strings.Builder
-	Table(&text, rows)
+	display.Table(&text, rows)
 	return text.String()
 }
 

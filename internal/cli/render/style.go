@@ -2,12 +2,7 @@
 package render
 
 import (
-	"fmt"
-	"io"
 	"os"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -53,36 +48,6 @@ func lookOf(state reconcile.State) ansi.Style {
 		return yellow
 	default:
 		return faint
-	}
-}
-
-// inert quotes text that would otherwise act on the terminal or break a line.
-func inert(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-// Table lines up cells, which may be coloured. A column that is empty in every row is left out.
-func Table(w io.Writer, rows [][]string) {
-	var widths []int
-	for _, row := range rows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
-		}
-	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			if widths[i] > 0 {
-				line.WriteString(cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
-			}
-		}
-		_, _ = fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/ppd/timeline"
 )
 
@@ -15,7 +16,7 @@ func Timeline(items []timeline.Item) string {
 	var text strings.Builder
 	for _, item := range items {
 		itemType, gist := item.Summary()
-		fmt.Fprintf(&text, "%-*s%s\n", typeWidth, inert(itemType), strings.ReplaceAll(Foreign(strings.TrimSpace(gist)), "\n", "\n"+strings.Repeat(" ", typeWidth)))
+		fmt.Fprintf(&text, "%-*s%s\n", typeWidth, display.Inert(itemType), strings.ReplaceAll(display.Foreign(strings.TrimSpace(gist)), "\n", "\n"+strings.Repeat(" ", typeWidth)))
 	}
 	return text.String()
 }

@@ -4,7 +4,9 @@ package api
 
 import (
 	"slices"
+	"time"
 
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -42,6 +44,14 @@ type StepResult struct {
 	Seconds float64 `json:"seconds"`
 	// Output is the end of what it printed, unless that went straight to a terminal.
 	Output string `json:"output"`
+}
+
+// Cells returns the step's row in a table of results.
+func (r StepResult) Cells() (status, name, took, reason string) {
+	if r.Seconds > 0 {
+		took = display.Duration(time.Duration(r.Seconds * float64(time.Second)))
+	}
+	return r.Status, display.Inert(r.Name), took, display.Inert(Value(r.Reason))
 }
 
 // AnyFailed reports whether a step has failed.

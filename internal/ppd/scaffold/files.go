@@ -14,7 +14,7 @@ import (
 	"text/template"
 
 	"github.com/paddock-run/paddock/examples"
-	"github.com/paddock-run/paddock/internal/cli/render"
+	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/ppd/manifest"
 	"github.com/paddock-run/paddock/npm"
 )
@@ -72,7 +72,7 @@ func (t tree) copy(source fs.FS, from, to string) error {
 
 // fill replaces name.tmpl with name.
 func (t tree) fill(name string, values any) error {
-	parsed, err := template.New(name).Funcs(template.FuncMap{"markdown": render.EscapeMarkdown}).Parse(string(t[name+".tmpl"]))
+	parsed, err := template.New(name).Funcs(template.FuncMap{"markdown": display.EscapeMarkdown}).Parse(string(t[name+".tmpl"]))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package sqlconsole
 import (
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/dbtools"
 )
 
@@ -84,7 +83,7 @@ func (c *collector) End(outcome dbtools.Outcome) error {
 
 func (c *collector) Notice(message dbtools.ServerMessage) {
 	if len(c.Notices) < maxNotices {
-		c.Notices = append(c.Notices, describe(message, ""))
+		c.Notices = append(c.Notices, describe(message, "").String())
 	} else {
 		c.NoticesLeftOut++
 	}
@@ -98,11 +97,13 @@ func clip(text string) string {
 }
 
 // describe words an error or a notice as `paddock db` does.
-func describe(message dbtools.ServerMessage, sql string) string {
+func describe(message dbtools.ServerMessage, sql string) dbtools.Wording {
 	for _, part := range []*string{&message.Message, message.Detail, message.Hint, message.Context} {
 		if part != nil {
 			*part = clip(*part)
 		}
 	}
-	return message.Severity + ": " + render.ServerMessage(message, sql)
+	wording := message.Word(sql)
+	wording.Headline = message.Severity + ": " + wording.Headline
+	return wording
 }

@@ -27,10 +27,11 @@ type Reply struct {
 	ResultsLeftOut int `json:"results_left_out"`
 	NoticesLeftOut int `json:"notices_left_out"`
 	// Error is the server's, and Position counts from 1 to the character that it blames. Problem is any other.
-	Error        string `json:"error,omitempty"`
-	Position     *int   `json:"position,omitempty"`
-	Problem      string `json:"problem,omitempty"`
-	Milliseconds int64  `json:"milliseconds"`
+	Error        string           `json:"error,omitempty"`
+	ErrorParts   *dbtools.Wording `json:"error_parts,omitempty"`
+	Position     *int             `json:"position,omitempty"`
+	Problem      string           `json:"problem,omitempty"`
+	Milliseconds int64            `json:"milliseconds"`
 }
 
 // Failure is the reply to a run that could not begin.
@@ -65,7 +66,8 @@ func (c *Console) Run(ctx context.Context, cluster dbtools.Cluster, request Requ
 	reply.Milliseconds = time.Since(began).Milliseconds()
 	switch message := dbtools.Explain(err); {
 	case message != nil:
-		reply.Error, reply.Position = describe(*message, request.SQL), message.Position
+		wording := describe(*message, request.SQL)
+		reply.Error, reply.ErrorParts, reply.Position = wording.String(), &wording, message.Position
 	case errors.Is(err, context.Canceled):
 		reply.Problem = "cancelled before the SQL was sent"
 	case err != nil:

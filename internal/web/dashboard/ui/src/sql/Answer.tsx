@@ -7,9 +7,6 @@ import type { Reply, Result } from "./reply";
 // A longer value opens in a dialog.
 const longestInline = 60;
 
-// The SQL at fault and the caret under it, which wrapping would part.
-const caretLines = /\n( {2}line \d+: .*\n *\^)(?:\n|$)/;
-
 type Opened = { name: string; text: string };
 
 function Value({ text, onOpen }: { text: string | null; onOpen: (text: string) => void }) {
@@ -79,16 +76,11 @@ export function Answer({ reply }: { reply: Reply }) {
   const failed = reply.error ?? reply.problem;
   return (
     <div class="answer">
-      {reply.error && (
+      {reply.error_parts && (
         <div class="notice bad" role="alert">
-          {reply.error.split(caretLines).map(
-            (part, i) =>
-              part && (
-                <pre key={i} class={i % 2 ? "caret" : undefined}>
-                  {part}
-                </pre>
-              ),
-          )}
+          <pre>{reply.error_parts.headline}</pre>
+          {reply.error_parts.caret && <pre class="caret">{reply.error_parts.caret}</pre>}
+          {reply.error_parts.notes && <pre>{reply.error_parts.notes}</pre>}
         </div>
       )}
       {reply.problem && (

@@ -15,6 +15,7 @@ export interface Reply {
   results_left_out: number;
   notices_left_out: number;
   error?: string;
+  error_parts?: { headline: string; caret: string; notes: string };
   position?: number;
   problem?: string;
   milliseconds: number;
