@@ -23,10 +23,7 @@ func Apply(source string, root *yamltree.Node, report *yamltree.Report) *yamltre
 	definitions := context.CompileString(source)
 	project := newShape(context, definitions.LookupPath(cue.MakePath(cue.Def("Project"))), "")
 
-	w := walker{
-		definitions: definitions, report: &yamltree.Report{}, chosen: map[string]*shape{},
-		firsts: map[likeness]*yamltree.Node{}, twins: map[*yamltree.Node]*yamltree.Node{},
-	}
+	w := walker{definitions: definitions, report: &yamltree.Report{}, chosen: map[string]*shape{}}
 	tree, value, err := w.validate(root, project)
 	if err != nil || len(w.report.Problems) > 0 {
 		// CUE's errors hide one another, so ask it about each value in turn.
@@ -37,7 +34,7 @@ func Apply(source string, root *yamltree.Node, report *yamltree.Report) *yamltre
 		path := dataPath(refusal)
 		report.Errorf(tree.Locate(path), "%s is not valid here", strings.Join(path, "."))
 	}
-	w.fillDefaults(tree, project, value)
+	fillDefaults(tree, project, value)
 	return tree
 }
 
@@ -61,14 +58,10 @@ func dataPath(err cueerrors.Error) []string {
 }
 
 // fillDefaults adds to the tree what the unified value has and the file lacks.
-func (w *walker) fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
-	if first := w.twins[node]; first != nil {
-		copyDefaults(node, first)
-		return
-	}
+func fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
 	for i, item := range node.Items {
 		if item.Kind == yamltree.Map {
-			w.fillDefaults(item, s.itemShape(), value.LookupPath(cue.MakePath(cue.Index(i))))
+			fillDefaults(item, s.itemShape(), value.LookupPath(cue.MakePath(cue.Index(i))))
 		}
 	}
 	if node.Kind != yamltree.Map {
@@ -90,7 +83,7 @@ func (w *walker) fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
 			child = m.field(entry.Key)
 		}
 		if child != nil {
-			w.fillDefaults(entry.Value, child, value.LookupPath(cue.MakePath(cue.Str(entry.Key))))
+			fillDefaults(entry.Value, child, value.LookupPath(cue.MakePath(cue.Str(entry.Key))))
 		}
 	}
 }

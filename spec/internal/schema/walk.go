@@ -20,9 +20,6 @@ type walker struct {
 	thorough bool
 	// chosen holds the shapes that @chosenBy has selected.
 	chosen map[string]*shape
-	// firsts holds the first named entry of each likeness, and twins maps each later one to it.
-	firsts map[likeness]*yamltree.Node
-	twins  map[*yamltree.Node]*yamltree.Node
 }
 
 // A place is how messages name a value, and where its key is.
@@ -117,17 +114,8 @@ func (w *walker) conformMap(node *yamltree.Node, s *shape, p place) (*yamltree.N
 		} else if entry.Key, child = w.fixedKey(entry, node, m, p); child == nil {
 			continue
 		}
-		var like likeness
-		if m.entry != nil && !w.thorough && entry.Value.Kind == yamltree.Map {
-			like = likenessOf(entry.Value, child)
-		}
-		var childData any = omitted{}
-		at := place{label: strconv.Quote(entry.Key), at: entry.KeyAt}
-		if first := w.firsts[like]; first != nil {
-			entry.Value = w.conformTwin(entry, s, first, at)
-		} else if entry.Value, childData = w.conform(entry.Value, child, at); like.shape != nil {
-			w.firsts[like] = entry.Value
-		}
+		var childData any
+		entry.Value, childData = w.conform(entry.Value, child, place{label: strconv.Quote(entry.Key), at: entry.KeyAt})
 		if entry.Key != typed {
 			entry.Value = doubted(entry.Value)
 		}
