@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 
@@ -21,7 +20,7 @@ var silenceDotenv = sync.OnceFunc(func() { logrus.SetOutput(io.Discard) })
 // ReadEnvFile reads a file of variables as docker compose does. A ${NAME} in a
 // value is taken from lookup, which may be nil, and else from earlier lines.
 // An error names the bad line and never quotes a value; for a missing file it
-// wraps fs.ErrNotExist.
+// wraps fs.ErrNotExist. The file may be a named pipe, for whose writer it waits 2 seconds.
 func ReadEnvFile(path string, lookup func(string) (string, bool)) (map[string]string, error) {
 	data, err := readBounded(path)
 	if err != nil {
@@ -36,29 +35,67 @@ func ReadEnvFile(path string, lookup func(string) (string, bool)) (map[string]st
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return nil, fmt.Errorf("%s:%d: a variable cannot hold a NUL byte; save the file as UTF-8", path, 1+strings.Count(text[:at], "\n"))
 	}
-	variables, err := dotenv.UnmarshalWithLookup(text, lookup)
-	if _, nameless := variables[""]; err == nil && !nameless {
-		return variables, nil
+	parser := newEnvParser(lookup)
+	if parser.parse(text) == nil {
+		return parser.variables, nil
 	}
 	line, err := firstBadLine(text, lookup)
 	return nil, fmt.Errorf("%s:%d: %s", path, line, explainEnvError(err))
 }
 
-var errNamelessVariable = errors.New("no name")
+// maxExpansion bounds the bytes that all the ${NAME} of one file stand for. A few lines that
+// each double a value would otherwise fill the memory.
+const maxExpansion = 4 << 20
+
+var (
+	errNamelessVariable = errors.New("no name")
+	errExpandsTooFar    = errors.New("by this line the file's ${…} expand to more than 4 MiB, which is the limit; look for a value that repeats an earlier one")
+)
+
+// An envParser gathers the variables of one file.
+type envParser struct {
+	lookup    func(string) (string, bool)
+	variables map[string]string
+	// expanded counts the bytes that expand has found.
+	expanded int
+}
+
+func newEnvParser(lookup func(string) (string, bool)) *envParser {
+	if lookup == nil {
+		lookup = func(string) (string, bool) { return "", false }
+	}
+	return &envParser{lookup: lookup, variables: map[string]string{}}
+}
+
+// parse adds the variables of whole statements.
+func (p *envParser) parse(text string) error {
+	err := dotenv.ParseWithFormat(strings.NewReader(text), "", p.variables, p.expand, dotenv.DotEnv)
+	if p.expanded > maxExpansion {
+		return errExpandsTooFar
+	}
+	if _, nameless := p.variables[""]; nameless {
+		return errNamelessVariable
+	}
+	return err
+}
+
+// expand returns the value of a ${NAME}. The library cannot be stopped, so past the limit all are empty.
+func (p *envParser) expand(name string) (string, bool) {
+	value, found := p.lookup(name)
+	if !found {
+		value, found = p.variables[name]
+	}
+	p.expanded += len(value)
+	if p.expanded > maxExpansion {
+		return "", true
+	}
+	return value, found
+}
 
 // firstBadLine parses one statement at a time, because the library's errors
 // either have no line or, for an open quote, the last one.
 func firstBadLine(text string, lookup func(string) (string, bool)) (int, error) {
-	earlier := map[string]string{}
-	lookupAll := func(name string) (string, bool) {
-		if lookup != nil {
-			if value, ok := lookup(name); ok {
-				return value, true
-			}
-		}
-		value, ok := earlier[name]
-		return value, ok
-	}
+	parser := newEnvParser(lookup)
 	var statement strings.Builder
 	var err error
 	first := 1
@@ -67,17 +104,10 @@ func firstBadLine(text string, lookup func(string) (string, bool)) (int, error) 
 		if isOpenQuote(err) && !strings.ContainsAny(line, `"'`) {
 			continue
 		}
-		var variables map[string]string
-		if variables, err = dotenv.UnmarshalWithLookup(statement.String(), lookupAll); isOpenQuote(err) {
+		if err = parser.parse(statement.String()); isOpenQuote(err) {
 			continue
 		} else if err != nil {
 			break
-		}
-		for name, value := range variables {
-			if name == "" {
-				return first, errNamelessVariable
-			}
-			earlier[name] = value
 		}
 		statement.Reset()
 		first = i + 2
@@ -97,18 +127,11 @@ func explainEnvError(err error) string {
 	if _, ok := errors.AsType[*template.InvalidTemplateError](err); ok {
 		return "a ${…} in this value is malformed; put the value in single quotes to keep it as typed"
 	}
+	if errors.Is(err, errExpandsTooFar) {
+		return err.Error()
+	}
 	if isOpenQuote(err) {
 		return "the quote that opens this value is never closed"
 	}
 	return "expected NAME=value, with no spaces or symbols in NAME; start a comment with #"
-}
-
-// readBounded stops just past the size limit, so no file is read without end.
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, yamltree.MaxBytes+1))
 }

@@ -52,3 +52,13 @@ func TestReadEnvFileThatIsMissing(t *testing.T) {
 	_, err := spec.ReadEnvFile(filepath.Join(t.TempDir(), ".env"), nil)
 	expect(t, errors.Is(err, fs.ErrNotExist), true)
 }
+
+func TestReadEnvFileWhoseValuesDouble(t *testing.T) {
+	doubling := func(times int) string { return "V=0123456789\n" + strings.Repeat("V=${V}${V}\n", times) }
+	expect(t, len(must(readEnv(t, doubling(17)))["V"]), 10<<17)
+	_, err := readEnv(t, doubling(100))
+	expectError(t, err, ".env:19: by this line the file's ${…} expand to more than 4 MiB, which is the limit")
+
+	_, err = readEnv(t, doubling(16)+"W="+strings.Repeat("$V", 1000))
+	expectError(t, err, ".env:18: by this line")
+}

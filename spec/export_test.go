@@ -6,3 +6,6 @@ func ForgetRegistered() {
 	defer registered.Unlock()
 	registered.kinds = nil
 }
+
+// ReadWithin reads a file with other time limits than the usual ones.
+var ReadWithin = readWithin
