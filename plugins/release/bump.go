@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
+	"github.com/Masterminds/semver/v3"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 )
@@ -13,9 +13,25 @@ import (
 func isKeyword(bump string) bool { return slices.Contains([]string{"major", "minor", "patch"}, bump) }
 
 // isVersion allows X.Y.Z with a pre-release part, and so no character that means anything to a shell or to git.
-func isVersion(text string) bool { return semver.Canonical("v"+text) == "v"+text }
+func isVersion(text string) bool {
+	version, err := semver.StrictNewVersion(text)
+	return err == nil && version.Metadata() == "" && version.String() == text
+}
 
-func isAbove(a, b string) bool { return semver.Compare("v"+a, "v"+b) > 0 }
+func isPrerelease(tag string) bool {
+	version, err := semver.NewVersion(tag)
+	return err == nil && version.Prerelease() != ""
+}
+
+// isAbove puts text that is not a version below every version.
+func isAbove(a, b string) bool {
+	above, err := semver.NewVersion(a)
+	if err != nil {
+		return false
+	}
+	below, err := semver.NewVersion(b)
+	return err != nil || above.GreaterThan(below)
+}
 
 func parseBump(text string) (string, error) {
 	if isKeyword(text) {
@@ -33,12 +49,13 @@ func nextVersion(current, bump string) (string, error) {
 		}
 		return bump, nil
 	}
-	var major, minor, patch uint64
-	if _, err := fmt.Sscanf(current, "%d.%d.%d", &major, &minor, &patch); err != nil || !semver.IsValid("v"+current) {
+	version, err := semver.StrictNewVersion(current)
+	if err != nil {
 		return "", api.Usagef("the current version, %q, is not of the form X.Y.Z; correct it, or name the next one", current)
 	}
+	major, minor, patch := version.Major(), version.Minor(), version.Patch()
 	// A pre-release is followed by the release that it led up to, if that is of the size asked for.
-	final := semver.Prerelease("v"+current) == ""
+	final := version.Prerelease() == ""
 	switch {
 	case bump == "major" && (final || minor > 0 || patch > 0):
 		major, minor, patch = major+1, 0, 0

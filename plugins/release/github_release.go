@@ -10,12 +10,11 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/mod/semver"
 )
 
 func (r *Release) planGitHub(ctx context.Context, s setting) ([]action, error) {
 	create := []string{"gh", "release", "create", r.tag(), "--title", r.tag(), "--notes-file", r.notesPath(), "--verify-tag"}
-	if semver.Prerelease(r.tag()) != "" {
+	if isPrerelease(r.tag()) {
 		create = append(create, "--prerelease")
 	}
 	if s.ahead {

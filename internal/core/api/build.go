@@ -1,9 +1,10 @@
 package api
 
 import (
+	"strings"
 	"time"
 
-	"golang.org/x/mod/semver"
+	"github.com/Masterminds/semver/v3"
 )
 
 // A Build tells one paddock binary from another.
@@ -14,8 +15,18 @@ type Build struct {
 
 // NewerThan compares releases by version, and other builds by when they were made.
 func (b Build) NewerThan(other Build) bool {
-	if semver.IsValid(b.Version) && semver.IsValid(other.Version) && semver.Compare(b.Version, other.Version) != 0 {
-		return semver.Compare(b.Version, other.Version) > 0
+	mine, theirs := b.release(), other.release()
+	if mine != nil && theirs != nil && !mine.Equal(theirs) {
+		return mine.GreaterThan(theirs)
 	}
 	return b.Time.After(other.Time)
+}
+
+// release returns nil unless the version is a tag such as v1.2.3.
+func (b Build) release() *semver.Version {
+	version, err := semver.NewVersion(b.Version)
+	if err != nil || !strings.HasPrefix(b.Version, "v") {
+		return nil
+	}
+	return version
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/mod/semver"
+	"github.com/Masterminds/semver/v3"
 
 	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
@@ -61,7 +61,7 @@ func (u *Update) Run(ctx context.Context) error {
 	if c.edited, err = c.pinned(c.commit, c.tag); err != nil {
 		return err
 	}
-	if listed := c.Artifact.Tag; semver.IsValid(c.tag) && semver.Compare(c.tag, listed) < 0 {
+	if listed := c.Artifact.Tag; isOlder(c.tag, listed) {
 		u.Warn(fmt.Sprintf("%s is older than %s, which is listed now", c.tag, listed))
 	}
 	if err := u.prepareBranch(ctx, c); err != nil {
@@ -166,4 +166,11 @@ func (u *Update) publish(ctx context.Context, c change) error {
 	}
 	fmt.Fprintf(u.Output, "Verify that the pull request shows in %s, and that a review follows.\n", upstream)
 	return nil
+}
+
+// isOlder is false if either tag is not a version.
+func isOlder(tag, other string) bool {
+	version, err := semver.NewVersion(tag)
+	otherVersion, otherErr := semver.NewVersion(other)
+	return err == nil && otherErr == nil && version.LessThan(otherVersion)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/mod/semver"
+	"github.com/Masterminds/semver/v3"
 
 	"github.com/paddock-run/paddock/internal/base/tool"
 )
@@ -64,8 +64,12 @@ func (u *Update) validate(ctx context.Context, base string) error {
 }
 
 func runsTypeScript(node string) bool {
-	if semver.Major(node) == "v23" {
-		return semver.Compare(node, "v23.6") >= 0
+	version, err := semver.NewVersion(node)
+	if err != nil {
+		return false
 	}
-	return semver.Compare(node, "v"+validatorNode) >= 0
+	if version.Major() == 23 {
+		return version.Minor() >= 6
+	}
+	return version.GreaterThanEqual(semver.MustParse(validatorNode))
 }
