@@ -13,11 +13,11 @@ import (
 func TestFolderFoundBeforeItsMoveIsHeardOf(t *testing.T) {
 	b := newSandbox(t, "old/keep.txt")
 	b.globs("**/*.go")
-	b.watcher.mu.Lock()
+	resume := b.stall()
 	b.must(os.Mkdir(b.path("new"), 0o755))
 	b.rename("old", "new/moved")
 	b.write("last.go")
-	b.watcher.mu.Unlock()
+	resume()
 	b.await("last.go")
 	b.write("new/moved/main.go")
 	b.await("new/moved/main.go")

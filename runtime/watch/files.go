@@ -25,7 +25,7 @@ func (w *Watcher) Files(paths []string, changed func(path string)) (cancel func(
 		}
 		files = append(files, &file{given: given, absolute: absolute})
 	}
-	if cancel, err = w.subscribe(files, changed); err != nil {
+	if cancel, err = w.subscribe(commonRoot, files, changed); err != nil {
 		return nil, fmt.Errorf("cannot watch %s: %w", strings.Join(paths, ", "), err)
 	}
 	return cancel, nil

@@ -24,7 +24,7 @@ import (
 func (w *Watcher) Globs(root string, patterns []string, changed func(path string)) (cancel func(), err error) {
 	top, rules, err := prepare(root, patterns)
 	if err == nil {
-		cancel, err = w.subscribe(&tree{root: top, rules: rules}, changed)
+		cancel, err = w.subscribe(top.real, &tree{root: top, rules: rules}, changed)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch %s: %w", root, err)

@@ -134,8 +134,8 @@ func TestOverflowCountsAsAChange(t *testing.T) {
 	b := newSandbox(t, "a")
 	b.globs("**/*.go")
 	func() {
-		b.watcher.mu.Lock()
-		defer b.watcher.mu.Unlock()
+		resume := b.stall()
+		defer resume()
 		// Each round is four events, and fsnotify takes up to 4,096 off the queue.
 		for range (queue + 4096) / 4 {
 			b.must(errors.Join(os.Rename(b.path("a"), b.path("b")), os.Rename(b.path("b"), b.path("a"))))

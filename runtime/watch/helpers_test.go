@@ -95,10 +95,26 @@ func (b *sandbox) await(want string) {
 	}
 }
 
+// stall holds up the instance of the root, as a long scan does.
+func (b *sandbox) stall() (resume func()) {
+	b.watcher.mu.Lock()
+	in := b.watcher.instances[b.root]
+	b.watcher.mu.Unlock()
+	in.mu.Lock()
+	return in.mu.Unlock
+}
+
 func (b *sandbox) watchedFolders() []string {
 	b.watcher.mu.Lock()
-	defer b.watcher.mu.Unlock()
-	folders := slices.Sorted(maps.Keys(b.watcher.folders))
+	instances := maps.Clone(b.watcher.instances)
+	b.watcher.mu.Unlock()
+	var folders []string
+	for _, in := range instances {
+		in.mu.Lock()
+		folders = slices.AppendSeq(folders, maps.Keys(in.folders))
+		in.mu.Unlock()
+	}
+	slices.Sort(folders)
 	for i, folder := range folders {
 		folders[i], _ = filepath.Rel(b.root, folder)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// A target is what one watch cares about. Its methods run under the watcher's lock.
+// A target is what one watch cares about. Its methods run under the instance's lock.
 type target interface {
 	// scan watches every folder that the target needs now.
 	scan(s *subscription) error
@@ -21,37 +21,37 @@ type target interface {
 
 // A subscription is one watch: a target and its share of the watched folders.
 type subscription struct {
-	watcher *Watcher
-	target  target
-	folders map[string]struct{}
-	changes chan string
-	stop    context.CancelFunc
+	instance *instance
+	target   target
+	folders  map[string]struct{}
+	changes  chan string
+	stop     context.CancelFunc
 }
 
-func (w *Watcher) subscribe(t target, changed func(path string)) (cancel func(), err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.closed {
+func (in *instance) subscribe(t target, changed func(path string)) (*subscription, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.closed.Load() {
 		return nil, errClosed
 	}
-	s := &subscription{watcher: w, target: t, folders: map[string]struct{}{}, changes: make(chan string, 1)}
+	s := &subscription{instance: in, target: t, folders: map[string]struct{}{}, changes: make(chan string, 1)}
 	if err := t.scan(s); err != nil {
 		s.unwatchAll()
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
-	w.subscriptions[s] = struct{}{}
+	in.subscriptions[s] = struct{}{}
 	go debounce(ctx, s.changes, changed)
-	return s.cancel, nil
+	return s, nil
 }
 
-func (s *subscription) cancel() {
-	s.stop()
-	s.watcher.mu.Lock()
-	defer s.watcher.mu.Unlock()
+// remove gives up the folders of a subscription that has been stopped.
+func (s *subscription) remove() {
+	s.instance.mu.Lock()
+	defer s.instance.mu.Unlock()
 	s.unwatchAll()
-	delete(s.watcher.subscriptions, s)
+	delete(s.instance.subscriptions, s)
 }
 
 func (s *subscription) report(path string) {
@@ -73,28 +73,31 @@ func (s *subscription) rescan() {
 }
 
 func (s *subscription) watch(folder string) error {
-	w := s.watcher
-	if w.folders[folder] == nil {
-		if err := w.startNotifier(); err != nil {
+	in := s.instance
+	if in.closed.Load() {
+		return errClosed
+	}
+	if in.folders[folder] == nil {
+		if err := in.startNotifier(); err != nil {
 			return err
 		}
-		if err := w.notifier.Add(folder); err != nil {
+		if err := in.notifier.Add(folder); err != nil {
 			return fmt.Errorf("%s: %w", folder, explainLimit(err, "max_user_watches", 1<<20))
 		}
-		w.folders[folder] = map[*subscription]struct{}{}
+		in.folders[folder] = map[*subscription]struct{}{}
 	}
-	w.folders[folder][s] = struct{}{}
+	in.folders[folder][s] = struct{}{}
 	s.folders[folder] = struct{}{}
 	return nil
 }
 
 func (s *subscription) unwatch(folder string) {
-	w := s.watcher
+	in := s.instance
 	delete(s.folders, folder)
-	delete(w.folders[folder], s)
-	if users, watched := w.folders[folder]; watched && len(users) == 0 {
-		delete(w.folders, folder)
-		_ = w.notifier.Remove(folder) // the kernel has already dropped a deleted folder
+	delete(in.folders[folder], s)
+	if users, watched := in.folders[folder]; watched && len(users) == 0 {
+		delete(in.folders, folder)
+		_ = in.notifier.Remove(folder) // the kernel has already dropped a deleted folder
 	}
 }
 
