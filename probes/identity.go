@@ -44,6 +44,9 @@ func (id Identity) Alive() bool {
 	return ok && now.Identity == id && !now.Zombie
 }
 
+// Suspended reports whether a signal such as SIGSTOP has paused this very process.
+func (id Identity) Suspended() bool { return isSuspended(id.PID) && id.Alive() }
+
 // AwaitExit returns once the process is gone, or with the context's error.
 // The process need not be a child. Its wait status is returned when the kernel
 // tells it without the process being reaped.

@@ -24,8 +24,16 @@ var bootID = sync.OnceValue(func() string {
 	return id
 })
 
-// SZOMB in <sys/proc.h>.
-const zombieState = 5
+// SSTOP and SZOMB in <sys/proc.h>.
+const (
+	suspendedState = 4
+	zombieState    = 5
+)
+
+func isSuspended(pid int) bool {
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && k.Proc.P_stat == suspendedState
+}
 
 func fromKinfo(k *unix.KinfoProc) Process {
 	pid := int(k.Proc.P_pid)

@@ -98,6 +98,11 @@ func Lookup(pid int) (Process, bool) {
 	}, true
 }
 
+func isSuspended(pid int) bool {
+	s, ok := readStat(pid)
+	return ok && s.fields[0] == "T"
+}
+
 func listProcesses() ([]Process, error) {
 	names, err := readNames("/proc")
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -30,6 +31,8 @@ type Client struct {
 	program string
 	// lost, if set, is told of each call that a supervisor left unfinished.
 	lost func()
+	// warnedOfSuspension keeps calls that run side by side from each giving the warning.
+	warnedOfSuspension atomic.Bool
 
 	mu sync.Mutex
 	// stay is held open, so that the supervisor does not leave between two calls.
@@ -109,7 +112,9 @@ func Stream[Request, Reply any](ctx context.Context, c *Client, method api.Metho
 		case local != nil:
 			err = callLocally(ctx, local, method, *request, receive)
 		default:
-			err = exchange(ctx, conn, method, *request, receive)
+			call, done := c.watchForSuspension(ctx, conn.hello.Supervisor, *request)
+			err = exchange(call, conn, method, *request, receive)
+			done()
 		}
 		if time.Since(began) > time.Second {
 			losses = 0
@@ -166,6 +171,8 @@ func (c *Client) Attach(ctx context.Context, selection api.Selection, keys <-cha
 	if err != nil {
 		return err
 	}
+	ctx, done := c.watchForSuspension(ctx, conn.hello.Supervisor, selection)
+	defer done()
 	var forward sync.Once
 	err = exchange(ctx, conn, api.Attach, selection, func(output []byte) error {
 		forward.Do(func() {

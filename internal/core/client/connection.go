@@ -52,6 +52,9 @@ func dial(ctx context.Context, dataDir string) (*connection, error) {
 }
 
 func lostUnless(ctx context.Context) error {
+	if suspended, ok := errors.AsType[*api.Error](context.Cause(ctx)); ok {
+		return suspended
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
