@@ -67,7 +67,8 @@ func (c Cluster) ChooseDatabase(named string) (string, error) {
 	for _, login := range c.Databases {
 		names = append(names, login.Database)
 	}
-	return "", api.Usagef("%s declares several databases (%s); choose one with --database", c.ID, strings.Join(names, ", "))
+	several := api.Usagef("%s declares several databases (%s)", c.ID, strings.Join(names, ", "))
+	return "", api.WithRemedy(several, api.SeveralDatabases, "choose one with --database")
 }
 
 // Login returns the login of a declared database's owner, and for any other that of the cluster's user.

@@ -3,13 +3,18 @@ package mcp
 import (
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
 )
 
-// toolError words an error for an agent: PostgreSQL's as JSON, and the CLI's flags as arguments.
+// remedies name a tool's arguments, where the command line's name flags.
+var remedies = map[api.Reason]string{
+	api.OtherProjectsPort: "pass force: true to stop it",
+	api.SeveralDatabases:  "choose one with the database argument",
+}
+
+// toolError words an error for an agent, and gives PostgreSQL's as JSON.
 func toolError(err error) error {
 	if err == nil {
 		return nil
@@ -19,7 +24,7 @@ func toolError(err error) error {
 		return errors.New(string(text))
 	}
 	failure := api.Classify(err)
-	text := strings.NewReplacer("add --force", "pass force: true", "with --database", "with the database argument").Replace(clip(failure.Message))
+	text := clip(failure.Reword(remedies))
 	if failure.Code == api.Refused {
 		text = "refused: " + text
 	}

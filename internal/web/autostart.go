@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/engine/autostart"
@@ -21,14 +22,18 @@ type atLogin struct {
 	autostart.Status
 	// Problem is why a change was not made.
 	Problem string `json:"problem"`
+	// StaleEntry is true if writing the entry again would end a warning.
+	StaleEntry bool `json:"stale_entry"`
 }
 
 func (s *Server) atLogin(r *http.Request, failure error) (reply atLogin) {
 	login, err := autostart.Find(s.settings)
 	if err != nil {
-		return atLogin{autostart.Status{Projects: []autostart.Project{}, Warnings: []string{}}, err.Error()}
+		return atLogin{Status: autostart.Status{Projects: []autostart.Project{}, Warnings: []string{}}, Problem: err.Error()}
 	}
-	if reply.Status = login.Status(r.Context()); failure != nil {
+	reply.Status = login.Status(r.Context())
+	reply.StaleEntry = slices.ContainsFunc(reply.Problems, func(problem *api.Error) bool { return problem.Reason == api.StaleLoginEntry })
+	if failure != nil {
 		reply.Problem = failure.Error()
 	}
 	return reply

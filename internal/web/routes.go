@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
-	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 )
@@ -77,13 +76,22 @@ func post[Body, Reply any](path, name, summary string, handle func(*http.Request
 
 var errNoProject = errors.New("there is no such project; /api/projects lists their ids")
 
+// remedies name a request's fields, where the command line's name flags.
+var remedies = map[api.Reason]string{
+	api.OtherProjectsPort: `send its "project", or "force": true, to stop it`,
+}
+
 func writeError(w http.ResponseWriter, err error) {
-	status := map[int]int{api.Failed: http.StatusInternalServerError, api.Usage: http.StatusBadRequest, api.Refused: http.StatusConflict}[api.Classify(err).Code]
-	if errors.Is(err, errNoProject) {
+	failure, status := api.Classify(err), http.StatusInternalServerError
+	switch {
+	case errors.Is(err, errNoProject):
 		status = http.StatusNotFound
+	case failure.Code == api.Usage:
+		status = http.StatusBadRequest
+	case failure.Code == api.Refused:
+		status = http.StatusConflict
 	}
-	// The service words its remedy for the command line.
-	writeJSON(w, status, problem{strings.ReplaceAll(err.Error(), "add --force", `send its "project", or "force": true,`)})
+	writeJSON(w, status, problem{failure.Reword(remedies)})
 }
 
 // noRoute rewords the router's own 404 and 405, which are plain text.

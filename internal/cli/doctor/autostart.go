@@ -17,11 +17,11 @@ func startAtLogin(ctx context.Context, config settings.Settings) (checks []Check
 	status := login.Status(ctx)
 	if status.Entry == nil {
 		return nil
-	} else if len(status.Warnings) == 0 {
+	} else if len(status.Problems) == 0 {
 		return []Check{passed(name, status.Entry.Path)}
 	}
-	for _, warning := range status.Warnings {
-		checks = append(checks, withRemedy(Warning, name, warning))
+	for _, problem := range status.Problems {
+		checks = append(checks, fromError(Warning, name, problem))
 	}
 	return checks
 }

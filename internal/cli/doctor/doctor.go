@@ -88,16 +88,15 @@ func storedState(ctx context.Context, observer *client.Client) []Check {
 		if status.Supervisor != nil {
 			supervisor = fmt.Sprintf("the supervisor is pid %d", status.Supervisor.PID)
 		}
-		for _, warning := range status.Warnings {
-			checks = append(checks, withRemedy(Warning, "project "+status.Project.Name, warning))
+		for _, problem := range status.AllProblems() {
+			checks = append(checks, fromError(Warning, "project "+status.Project.Name, problem))
 		}
 	}
 	return append(checks, passed(name, fmt.Sprintf("projects: %d; %s", len(projects), supervisor)))
 }
 
-// withRemedy splits a message of the form "cause; remedy".
-func withRemedy(status, name, message string) Check {
-	cause, remedy, _ := strings.Cut(message, "; ")
+func fromError(status, name string, err error) Check {
+	cause, remedy := api.Explain(err)
 	return amiss(status, name, cause, remedy)
 }
 

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -25,12 +26,12 @@ func Project(ctx context.Context, observer *client.Client, request api.ApplyRequ
 	checks := []Check{passed("file", request.Location.File)}
 	changes, err := client.Call(ctx, observer, api.Diff, request)
 	if err != nil {
-		return append(checks, withRemedy(Failed, "plan", err.Error()))
+		return append(checks, fromError(Failed, "plan", err))
 	}
 	for _, change := range changes {
 		switch change.Action {
 		case reconcile.Block:
-			checks = append(checks, withRemedy(Failed, change.ID, change.Reason))
+			checks = append(checks, fromError(Failed, change.ID, errors.New(change.Reason)))
 		case reconcile.Start, reconcile.Restart:
 			checks = append(checks, shellProgram(ctx, request, request.Spec.Resource(change.ID))...)
 		}

@@ -21,6 +21,10 @@ type Reason string
 const (
 	// OtherProjectsPort is a port that a resource of another project holds.
 	OtherProjectsPort Reason = "other_projects_port"
+	// SeveralDatabases is a request that names no database, of a cluster that declares several.
+	SeveralDatabases Reason = "several_databases"
+	// StaleLoginEntry is a login entry that writing it again would put right.
+	StaleLoginEntry Reason = "stale_login_entry"
 )
 
 // An Error is a failure with its class.
@@ -51,6 +55,25 @@ func errorf(code int, format string, args ...any) *Error {
 func WithRemedy(err error, reason Reason, remedy string) *Error {
 	cause := err.Error()
 	return &Error{Code: Classify(err).Code, Message: cause + "; " + remedy, Reason: reason, Remedy: remedy, Cause: cause}
+}
+
+// Reword returns the message with an adapter's own remedy, if it has one for the error's reason.
+func (e *Error) Reword(remedies map[Reason]string) string {
+	if remedy, ok := remedies[e.Reason]; ok {
+		return e.Cause + "; " + remedy
+	}
+	return e.Message
+}
+
+// Explain returns an error's cause and its remedy, which may be empty.
+func Explain(err error) (cause, remedy string) {
+	if classed := Classify(err); classed.Remedy != "" {
+		return classed.Cause, classed.Remedy
+	}
+	// Some errors arrive as text alone: the reason of a blocked change, and all
+	// that an older supervisor sends. Those are written "cause; remedy".
+	cause, remedy, _ = strings.Cut(err.Error(), "; ")
+	return cause, remedy
 }
 
 // Classify gives any error a class; one that has none has Failed.

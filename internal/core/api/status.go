@@ -18,6 +18,18 @@ type Status struct {
 	Problems []*Error `json:"problems,omitempty"`
 }
 
+// AllProblems returns each warning as an error, also where a supervisor sent only its text.
+func (s Status) AllProblems() []*Error {
+	if len(s.Problems) == len(s.Warnings) {
+		return s.Problems
+	}
+	var problems []*Error
+	for _, warning := range s.Warnings {
+		problems = append(problems, &Error{Code: Failed, Message: warning})
+	}
+	return problems
+}
+
 // A Project is named for display; its path is its identity.
 type Project struct {
 	// ID is short, and unique to the path.

@@ -34,14 +34,14 @@ func choiceFile(config settings.Settings, projectID string) string {
 }
 
 // choices returns those that can be read, and what is wrong with the others.
-func choices(config settings.Settings) (all []choice, problems []string) {
+func choices(config settings.Settings) (all []choice, problems []error) {
 	projects, _ := os.ReadDir(config.ProjectDir(""))
 	for _, project := range slices.DeleteFunc(projects, func(entry fs.DirEntry) bool { return !entry.IsDir() }) {
 		c, err := state.Load[choice](choiceFile(config, project.Name()))
 		if errors.Is(err, state.ErrCorrupt) {
-			problems = append(problems, fmt.Sprintf("%v; run `paddock autostart add` in that project again", err))
+			problems = append(problems, api.WithRemedy(err, "", "run `paddock autostart add` in that project again"))
 		} else if err != nil {
-			problems = append(problems, err.Error())
+			problems = append(problems, err)
 		} else if c.Location.Path != "" {
 			all = append(all, c)
 		}
@@ -128,15 +128,17 @@ func change(config settings.Settings, location spec.Location, edit func(*choice)
 }
 
 // selections reads the file as it is now. It returns what can be applied, and what is wrong with the rest.
-func (c choice) selections(config settings.Settings) (all []api.Selection, problems []string) {
+func (c choice) selections(config settings.Settings) (all []api.Selection, problems []error) {
 	where := c.Location.Path
 	if _, err := os.Stat(c.Location.Dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, []string{fmt.Sprintf("the chosen project %s is gone; `paddock prune` drops it", where)}
+		gone := fmt.Errorf("the chosen project %s is gone", where)
+		return nil, []error{api.WithRemedy(gone, "", "`paddock prune` drops it")}
 	}
 	location := spec.LocationOf(where)
 	file, diagnostics := spec.Load(location.File, spec.Options{Override: true, StopGrace: config.StopGrace})
 	if diagnostics.HasErrors() {
-		return nil, []string{fmt.Sprintf("the chosen project %s cannot start, since its file is missing or has errors; run `paddock check --spec` there", where)}
+		invalid := fmt.Errorf("the chosen project %s cannot start, since its file is missing or has errors", where)
+		return nil, []error{api.WithRemedy(invalid, "", "run `paddock check --spec` there")}
 	}
 	if c.Whole {
 		all = append(all, api.Selection{Location: location, Spec: file})
@@ -144,7 +146,8 @@ func (c choice) selections(config settings.Settings) (all []api.Selection, probl
 	var names []string
 	for _, id := range c.IDs {
 		if _, err := file.Select([]string{id}); err != nil {
-			problems = append(problems, fmt.Sprintf("the chosen %q of %s is no longer there to start; run `paddock autostart remove %[1]s` there", id, where))
+			gone := fmt.Errorf("the chosen %q of %s is no longer there to start", id, where)
+			problems = append(problems, api.WithRemedy(gone, "", "run `paddock autostart remove "+id+"` there"))
 		} else {
 			names = append(names, id)
 		}

@@ -50,13 +50,14 @@ func readEntry(method, path string) entry {
 	return e
 }
 
-func (e entry) notOurs() string {
-	return e.path + " is not as paddock wrote it, so it is left alone; move it away if paddock is to manage it"
+func (e entry) notOurs() error {
+	refusal := api.Refusef("%s is not as paddock wrote it, so it is left alone", e.path)
+	return api.WithRemedy(refusal, "", "move it away if paddock is to manage it")
 }
 
 func (e entry) checkWritable() error {
 	if e.exists && !e.ours {
-		return api.Refusef("%s", e.notOurs())
+		return e.notOurs()
 	}
 	for _, path := range []string{e.program, e.dataDir} {
 		if !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl) {

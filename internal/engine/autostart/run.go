@@ -46,7 +46,7 @@ func run(ctx context.Context, dataDir string, session map[string]string, report 
 	defer supervisor.Close()
 	chosen, problems := choices(config)
 	for _, problem := range problems {
-		warn(problem)
+		warn(problem.Error())
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var starts sync.WaitGroup

@@ -3,10 +3,13 @@ package autostart
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // A Status says what the next login will do.
@@ -15,8 +18,16 @@ type Status struct {
 	Enabled  bool      `json:"enabled"`
 	Entry    *Entry    `json:"entry"`
 	Projects []Project `json:"projects"`
-	// Warnings have the form "cause; remedy".
-	Warnings []string `json:"warnings"`
+	Warnings []string  `json:"warnings"`
+	// Problems repeats Warnings, each with its cause and its remedy apart.
+	Problems []*api.Error `json:"-"`
+}
+
+func (s *Status) warn(problems ...error) {
+	for _, problem := range problems {
+		s.Warnings = append(s.Warnings, problem.Error())
+		s.Problems = append(s.Problems, api.Classify(problem))
+	}
 }
 
 // An Entry describes the file that paddock wrote.
@@ -43,37 +54,40 @@ func (l Login) Status(ctx context.Context) Status {
 		if e := l.entry(method); e.ours {
 			status.Entry = &Entry{e.method, e.path, e.command(), startCommand(e), logFile(e.dataDir)}
 			if status.Enabled = !isSwitchedOff(ctx, e); !status.Enabled {
-				status.Warnings = append(status.Warnings, e.method+" has the login entry switched off; run `paddock autostart enable`, or `disable` to remove it")
+				off := fmt.Errorf("%s has the login entry switched off", e.method)
+				status.warn(api.WithRemedy(off, api.StaleLoginEntry, "run `paddock autostart enable`, or `disable` to remove it"))
 			}
-			status.Warnings = append(status.Warnings, l.staleness(e)...)
+			status.warn(l.staleness(e)...)
 		} else if e.exists {
-			status.Warnings = append(status.Warnings, e.notOurs())
+			status.warn(e.notOurs())
 		}
 	}
 	chosen, problems := choices(l.settings)
-	status.Warnings = append(status.Warnings, problems...)
+	status.warn(problems...)
 	for _, c := range chosen {
 		_, problems := c.selections(l.settings)
 		status.Projects = append(status.Projects, Project{c.Location.ID(), c.Location.Path, c.Whole, append([]string{}, c.IDs...)})
-		status.Warnings = append(status.Warnings, problems...)
+		status.warn(problems...)
 	}
 	return status
 }
 
-func (l Login) staleness(e entry) (warnings []string) {
-	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
+func (l Login) staleness(e entry) (problems []error) {
+	stale := func(cause, remedy string) {
+		problems = append(problems, api.WithRemedy(errors.New(cause), api.StaleLoginEntry, remedy))
+	}
 	switch _, err := exec.LookPath(e.program); {
 	case isTemporary(e.program):
-		warn("the login entry runs %s, a temporary build of `go run`; install paddock, and run `paddock autostart enable` with that", e.program)
+		stale("the login entry runs "+e.program+", a temporary build of `go run`", "install paddock, and run `paddock autostart enable` with that")
 	case err != nil:
-		warn("the login entry runs %s, which is gone; run `paddock autostart enable` again", e.program)
+		stale("the login entry runs "+e.program+", which is gone", "run `paddock autostart enable` again")
 	case !sameFile(e.program, l.program):
-		warn("the login entry runs %s, not this paddock; run `paddock autostart enable` to make it this one", e.program)
+		stale("the login entry runs "+e.program+", not this paddock", "run `paddock autostart enable` to make it this one")
 	}
 	if !sameFile(e.dataDir, l.settings.DataDir) {
-		warn("the login entry is for another data directory, %s; run `paddock autostart enable` to make it this one", e.dataDir)
+		stale("the login entry is for another data directory, "+e.dataDir, "run `paddock autostart enable` to make it this one")
 	}
-	return warnings
+	return problems
 }
 
 // isTemporary knows where `go run` leaves a binary: in go-buildN/bN/exe, or in the build cache's HASH-d.

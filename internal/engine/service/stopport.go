@@ -75,7 +75,7 @@ func checkOneOwner(found []listening) error {
 
 func (s *Service) stopCandidate(ctx context.Context, candidate api.Candidate, request api.StopPortRequest) error {
 	if candidate.Project != request.Location.Path && !request.Force {
-		return api.Refusef("port %d belongs to %q of another project, %s; add --force to stop it", request.Port, candidate.ID, candidate.Project)
+		return api.WithRemedy(api.Refusef("port %d belongs to %q of another project, %s", request.Port, candidate.ID, candidate.Project), api.OtherProjectsPort, "add --force to stop it")
 	}
 	for _, p := range s.opened() {
 		if p.location().Path == candidate.Project {

@@ -21,6 +21,7 @@ interface AtLogin {
   projects: Choice[];
   warnings: string[];
   problem: string;
+  stale_entry: boolean;
 }
 
 interface CheckProps {
@@ -87,7 +88,7 @@ export function StartAtLogin() {
           <h3>Start at login</h3>
         </Check>
         <span class="muted">from the next login; nothing starts or stops now</span>
-        {state.entry && state.warnings.some((text) => text.includes("login entry")) && (
+        {state.stale_entry && (
           <span class="push">
             <Button onClick={() => turn(true)}>Write the entry again</Button>
           </span>
