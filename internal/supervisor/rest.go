@@ -12,10 +12,7 @@ const restAfter = 2 * time.Second
 
 // newRest returns a timer that hands unused memory back, which the runtime would take minutes to do.
 func newRest() *time.Timer {
-	return time.AfterFunc(restAfter, func() {
-		debug.FreeOSMemory()
-		unmapProgram()
-	})
+	return time.AfterFunc(restAfter, debug.FreeOSMemory)
 }
 
 // growDescriptorTable does once, and aside, what Linux otherwise does at each doubling
