@@ -184,6 +184,8 @@ func TestScalarsKeepTheirText(t *testing.T) {
 	}
 	expect(t, parse(t, "processes: {a: {command: [ls, ~, null]}}").Resource("a").Process.Command.Args, []spec.Template{"ls", "~", "null"})
 	expect(t, parse(t, "name: | # tabs\n  a\tb\n").Name, "a\tb\n")
+	expect(t, parse(t, "name:\ta\tb\t# tabs\n").Name, "a\tb")
+	expect(t, parse(t, "name: \"a\tb\"\nversion: 1\n").Name, "a\tb")
 }
 
 func TestShellTextIsLeftAlone(t *testing.T) {

@@ -3,15 +3,17 @@ package importer
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
-// A composeReader reads a process-compose file, with the YAML parser that process-compose uses.
+// A composeReader reads a process-compose file.
 type composeReader struct {
 	yamlReader
+	lines      []string
 	expandsEnv bool
 	// shell is the program and flag that run a command, if the file names them.
 	shell      []scalar
@@ -35,16 +37,18 @@ type instance struct {
 }
 
 func readCompose(d *draft, text string) error {
-	var document, extra yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	if err := decoder.Decode(&document); err != nil {
+	documents, err := yamlnode.Parse(text)
+	if err != nil {
 		return fmt.Errorf("%s is not a process-compose file: %w", d.source, err)
 	}
-	if decoder.Decode(&extra) == nil && extra.Content[0].Tag != "!!null" {
-		d.notef(extra.Line, "all from here on is left out: only the first YAML document counts")
+	if len(documents) == 0 {
+		return fmt.Errorf("%s is not a process-compose file: it is empty", d.source)
 	}
-	r := &composeReader{yamlReader: yamlReader{draft: d}, dotenv: d.addDotenv()}
-	root := r.mapping(r.field("the file", 1, document.Content[0]))
+	if len(documents) > 1 {
+		d.notef(documents[1].Line, "all from here on is left out: only the first YAML document counts")
+	}
+	r := &composeReader{yamlReader: yamlReader{draft: d}, lines: strings.Split(text, "\n"), dotenv: d.addDotenv()}
+	root := r.mapping(r.field("the file", 1, documents[0]))
 	r.readSettings(root)
 	for _, declared := range r.mapping(root.take("processes")).fields {
 		if err := r.readReplicas(declared); err != nil {
@@ -97,7 +101,7 @@ func (r *composeReader) readReplicas(declared field) error {
 	if declared.node == nil {
 		r.notef(declared.line, "%q is left out: it has no command", declared.key)
 	}
-	if !r.expect(declared, yaml.MappingNode, "a map") {
+	if !r.expect(declared, yamlnode.Map, "a map") {
 		return nil
 	}
 	replicas := max(1, r.number(r.mapping(declared).take("replicas")))
@@ -111,9 +115,7 @@ func (r *composeReader) readReplicas(declared field) error {
 		}
 		p.process = &process{name: p.replicaName, line: declared.line}
 		if number == 0 {
-			for line := range strings.Lines(declared.comment) {
-				p.comments = append(p.comments, strings.TrimSpace(strings.TrimPrefix(line, "#")))
-			}
+			p.comments = r.commentsAbove(declared.line)
 		}
 		keys := r.mapping(declared)
 		keys.take("replicas")
@@ -126,6 +128,21 @@ func (r *composeReader) readReplicas(declared field) error {
 		r.instances, r.processes = append(r.instances, p), append(r.processes, p.process)
 	}
 	return nil
+}
+
+// commentsAbove returns the comments that stand directly above a line and are indented no further.
+func (r *composeReader) commentsAbove(line int) []string {
+	indent := func(text string) int { return len(text) - len(strings.TrimLeft(text, " ")) }
+	var comments []string
+	for _, above := range slices.Backward(r.lines[:line-1]) {
+		comment, isComment := strings.CutPrefix(strings.TrimSpace(above), "#")
+		if !isComment || indent(above) > indent(r.lines[line-1]) {
+			break
+		}
+		comments = append(comments, strings.TrimSpace(comment))
+	}
+	slices.Reverse(comments)
+	return comments
 }
 
 func whyLeftOut(key string) string {

@@ -1,8 +1,7 @@
 package importer
 
 import (
-	"go.yaml.in/yaml/v3"
-
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -93,7 +92,7 @@ func (r *composeReader) readDependencies() []dependency {
 
 // dependencyEntries also takes a list of names, as docker compose has it.
 func (r *composeReader) dependencyEntries(f field) []field {
-	if !f.is(yaml.SequenceNode) {
+	if !f.is(yamlnode.List) {
 		return r.mapping(f).fields
 	}
 	var entries []field
@@ -104,7 +103,7 @@ func (r *composeReader) dependencyEntries(f field) []field {
 }
 
 func (r *composeReader) readCondition(f field) string {
-	if !f.is(yaml.ScalarNode) {
+	if !f.is(yamlnode.Scalar) {
 		options := r.mapping(f)
 		f = options.take("condition")
 		r.reportRest(options)

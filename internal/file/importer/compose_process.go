@@ -7,9 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -75,7 +74,7 @@ func (p *instance) readCommand(keys *mapping) {
 		p.Command = p.commandOf(declared.line, p.unescaped(declared))
 		return
 	}
-	if !declared.is(yaml.SequenceNode) {
+	if !declared.is(yamlnode.List) {
 		if p.Command = p.commandOf(declared.line, p.rendered(declared)); !p.Command.IsZero() {
 			return
 		}
@@ -110,7 +109,7 @@ func (p *instance) readEnvironment(f field) variables {
 			p.notef(line, "this variable is left out: it should be NAME=value, with letters, digits and _ in NAME")
 		}
 	}
-	if f.is(yaml.MappingNode) {
+	if f.is(yamlnode.Map) {
 		for _, entry := range p.mapping(f).fields {
 			set(entry.line, entry.key, p.text(entry))
 		}
@@ -198,8 +197,8 @@ func (p *instance) readAvailability(f field) {
 }
 
 func (p *instance) readShutdown(f field) {
-	if !f.is(yaml.MappingNode) {
-		p.expect(f, yaml.MappingNode, "a map")
+	if !f.is(yamlnode.Map) {
+		p.expect(f, yamlnode.Map, "a map")
 		return
 	}
 	const defaultSeconds = 10

@@ -9,9 +9,8 @@ import (
 	"text/template"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // process-compose substitutes variables in its file as it loads it. Here none is
@@ -132,8 +131,7 @@ func (r *composeReader) typedMap(f field, depth int) map[string]any {
 	return values
 }
 
-// typed keeps numbers and booleans, since templates branch on them. It walks
-// collections itself because the library's decoder is quadratic in a map's keys.
+// typed keeps numbers and booleans, since templates branch on them.
 func (r *composeReader) typed(f field, depth int) any {
 	switch {
 	case f.node == nil:
@@ -141,20 +139,16 @@ func (r *composeReader) typed(f field, depth int) any {
 	case depth > maxDepth:
 		r.spent += yamlBudget
 		return nil
-	case f.is(yaml.MappingNode):
+	case f.is(yamlnode.Map):
 		return r.typedMap(f, depth)
-	case f.is(yaml.SequenceNode):
+	case f.is(yamlnode.List):
 		var items []any
 		for _, item := range r.items(f) {
 			items = append(items, r.typed(item, depth+1))
 		}
 		return items
 	}
-	var value any
-	if f.node.Tag == "!!timestamp" || f.node.Decode(&value) != nil {
-		return f.node.Value
-	}
-	return value
+	return f.node.Typed()
 }
 
 var variableInAction = lazy.Regexp(`\{\{[^}]*\b(?:or|and|if|eq|ne)\b[^}]*"\$`)

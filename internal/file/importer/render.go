@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/goccy/go-yaml"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/core/resolve"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // A scalar is a value of the written file, in which ${{ opens a reference.
@@ -28,19 +30,31 @@ var (
 // MarshalYAML keeps to the styles that every YAML reader reads alike.
 func (s scalar) MarshalYAML() (any, error) {
 	text := string(s)
-	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	multiline := strings.Contains(text, "\n")
 	switch {
-	case strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }), oldBoolean().MatchString(text),
-		multiline && (text[0] == ' ' || text[0] == '\n' || strings.HasSuffix(text, "\n\n")):
-		node.Style = yaml.DoubleQuotedStyle
-	case multiline:
-		node.Style = yaml.LiteralStyle
-	case text != "" && !plainText().MatchString(text):
-		node.Style = yaml.SingleQuotedStyle
+	case multiline && fitsBlock(text):
+		return text, nil
+	case strings.ContainsFunc(text, isUnprintable), oldBoolean().MatchString(text), yamlnode.LooksTyped(text):
+		// Each of Go's escapes means the same in YAML.
+		return spelled(strconv.Quote(text)), nil
+	case plainText().MatchString(text) && yamlnode.FitsPlain(text, false):
+		return spelled(text), nil
 	}
-	return node, nil
+	return spelled("'" + strings.ReplaceAll(text, "'", "''") + "'"), nil
 }
+
+func isUnprintable(r rune) bool { return !unicode.IsPrint(r) }
+
+// fitsBlock reports whether lines have no white space that a | block would hide.
+func fitsBlock(text string) bool {
+	return text[0] != ' ' && text[0] != '\n' && !strings.HasSuffix(text, "\n\n") && !strings.Contains(text+"\n", " \n") &&
+		!strings.ContainsFunc(strings.ReplaceAll(text, "\n", ""), isUnprintable)
+}
+
+// spelled is YAML that the encoder writes as it is.
+type spelled string
+
+func (s spelled) MarshalYAML() ([]byte, error) { return []byte(s + "\n"), nil }
 
 func (d *draft) render() ([]byte, error) {
 	var w writer
@@ -95,17 +109,15 @@ func (w *writer) value(indent string, value any) {
 	if w.err != nil || w.Len() > maxBytes {
 		return
 	}
-	var block strings.Builder
-	encoder := yaml.NewEncoder(&block)
-	encoder.SetIndent(2)
-	if w.err = encoder.Encode(value); w.err == nil {
-		w.err = encoder.Close()
-	}
-	for line := range strings.Lines(block.String()) {
-		if line != "\n" {
-			w.WriteString(indent)
+	var block []byte
+	block, w.err = yaml.MarshalWithOptions(value, yaml.IndentSequence(true), yaml.UseLiteralStyleIfMultiline(true))
+	for line := range strings.Lines(string(block)) {
+		// The encoder indents the empty lines of a | block too.
+		if strings.TrimSpace(line) == "" {
+			w.WriteString("\n")
+			continue
 		}
-		w.WriteString(line)
+		w.WriteString(indent + line)
 	}
 }
 

@@ -4,19 +4,17 @@ import (
 	"fmt"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // A field is a value of a YAML source. The zero field is an absent one.
 type field struct {
 	key  string
 	line int
-	node *yaml.Node
-	// comment is what stands above the key.
-	comment string
+	node *yamlnode.Node
 }
 
-func (f field) is(kind yaml.Kind) bool { return f.node != nil && f.node.Kind == kind }
+func (f field) is(kind yamlnode.Kind) bool { return f.node != nil && f.node.Kind == kind }
 
 // A mapping remembers which keys were read, so that the rest can be reported.
 type mapping struct {
@@ -52,12 +50,10 @@ func (r *yamlReader) tooLarge() error {
 	return fmt.Errorf("%s is too large once its aliases, replicas and templates are expanded", r.source)
 }
 
-func (r *yamlReader) field(key string, line int, node *yaml.Node) field {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
+func (r *yamlReader) field(key string, line int, node *yamlnode.Node) field {
+	node = node.Resolved()
 	r.spent += 1 + (len(key)+len(node.Value))/bytesPerNode
-	if r.exhausted() || node.Tag == "!!null" {
+	if r.exhausted() || node.Tag == yamlnode.NullTag {
 		node = nil
 	}
 	return field{key: key, line: line, node: node}
@@ -65,30 +61,28 @@ func (r *yamlReader) field(key string, line int, node *yaml.Node) field {
 
 func (r *yamlReader) mapping(f field) *mapping {
 	m := &mapping{index: map[string]int{}, read: map[string]bool{}}
-	if r.expect(f, yaml.MappingNode, "a map") {
+	if r.expect(f, yamlnode.Map, "a map") {
 		r.gather(m, f.node, 0)
 	}
 	return m
 }
 
 // gather adds a node's own keys, and then those that it merges and lacks.
-func (r *yamlReader) gather(m *mapping, node *yaml.Node, depth int) {
+func (r *yamlReader) gather(m *mapping, node *yamlnode.Node, depth int) {
 	if depth > maxDepth {
 		r.spent += yamlBudget
 	}
 	var merged []field
-	for i := 0; i+1 < len(node.Content) && !r.exhausted(); i += 2 {
-		key := node.Content[i]
-		name := key.Value
-		if key.Kind == yaml.AliasNode {
-			name = key.Alias.Value
+	for _, pair := range node.Pairs {
+		if r.exhausted() {
+			break
 		}
-		f := r.field(name, key.Line, node.Content[i+1])
-		f.comment = key.HeadComment
+		key, name := pair.Key, pair.Key.Resolved().Value
+		f := r.field(name, key.Line, pair.Value)
 		switch earlier, repeated := m.index[name]; {
-		case key.Tag == "!!merge" && f.is(yaml.SequenceNode):
+		case key.Tag == yamlnode.MergeTag && f.is(yamlnode.List):
 			merged = append(merged, r.items(f)...)
-		case key.Tag == "!!merge":
+		case key.Tag == yamlnode.MergeTag:
 			merged = append(merged, f)
 		case !repeated:
 			m.index[name], m.fields = len(m.fields), append(m.fields, f)
@@ -98,32 +92,32 @@ func (r *yamlReader) gather(m *mapping, node *yaml.Node, depth int) {
 		}
 	}
 	for _, f := range merged {
-		if r.expect(f, yaml.MappingNode, "a map") {
+		if r.expect(f, yamlnode.Map, "a map") {
 			r.gather(m, f.node, depth+1)
 		}
 	}
 }
 
 func (r *yamlReader) items(f field) []field {
-	if !r.expect(f, yaml.SequenceNode, "a list") {
+	if !r.expect(f, yamlnode.List, "a list") {
 		return nil
 	}
 	var items []field
-	for i := 0; i < len(f.node.Content) && !r.exhausted(); i++ {
-		items = append(items, r.field(f.key, f.node.Content[i].Line, f.node.Content[i]))
+	for i := 0; i < len(f.node.Items) && !r.exhausted(); i++ {
+		items = append(items, r.field(f.key, f.node.Items[i].Line, f.node.Items[i]))
 	}
 	return items
 }
 
 // text is a scalar as typed, so 1.10 and 0755 keep their digits.
 func (r *yamlReader) text(f field) string {
-	if !r.expect(f, yaml.ScalarNode, "a single value") {
+	if !r.expect(f, yamlnode.Scalar, "a single value") {
 		return ""
 	}
 	return f.node.Value
 }
 
-func (r *yamlReader) expect(f field, kind yaml.Kind, wording string) bool {
+func (r *yamlReader) expect(f field, kind yamlnode.Kind, wording string) bool {
 	if f.node != nil && f.node.Kind != kind {
 		r.notef(f.line, "%q is left out: it should be %s", f.key, wording)
 	}

@@ -3,13 +3,10 @@ package yamledit
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // The limits are those of the spec package.
@@ -51,7 +48,7 @@ func parse(data []byte) (*document, error) {
 	if d.text != "" && !strings.HasSuffix(d.text, "\n") {
 		d.text, d.unterminated = d.text+d.newline, true
 	}
-	source, err := onlyDocument(mask(d.text))
+	source, err := onlyDocument(d.text)
 	if err != nil {
 		return nil, err
 	}
@@ -59,58 +56,30 @@ func parse(data []byte) (*document, error) {
 		d.root = &node{line: 1, start: len(d.text), body: len(d.text), end: len(d.text)}
 		return d, nil
 	}
-	r := reader{document: d, line: 1, column: 1, anchors: map[*yaml.Node]*node{}}
-	d.root = r.convert(source, 0)
+	r := reader{document: d, anchors: map[*yamlnode.Node]*node{}}
+	d.root = r.convert(source)
 	return d, r.err
 }
 
 // onlyDocument returns the root of the one document that is not empty, or nil.
-func onlyDocument(text string) (*yaml.Node, error) {
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var next yaml.Node
-		switch err := decoder.Decode(&next); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, fmt.Errorf("invalid YAML: %s; %s", strings.TrimPrefix(err.Error(), "yaml: "), byHand)
-		case isBlank(next.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("a second YAML document starts on line %d, and a file holds only one; remove the ---", next.Line)
-		default:
-			root = next.Content[0]
-		}
+func onlyDocument(text string) (*yamlnode.Node, error) {
+	roots, err := yamlnode.Parse(text)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("invalid YAML: %w; %s", err, byHand)
+	case len(roots) > 1:
+		return nil, fmt.Errorf("a second YAML document starts on line %d, and a file holds only one; remove the ---", roots[1].Line)
+	case len(roots) == 1:
+		return roots[0], nil
 	}
+	return nil, nil
 }
 
-func isBlank(source *yaml.Node) bool {
-	return source.Kind == yaml.ScalarNode && source.Value == "" && source.Style == 0 && source.Anchor == ""
-}
-
-// The parser follows YAML 1.1 where paddock follows 1.2: it breaks lines at three more
-// characters, and ends the text in {http: /up?full} at the question mark. So it is given
-// Unicode noncharacters in their place, which keeps the columns.
-var (
-	masker   = strings.NewReplacer("?", "\ufdd0", "\u0085", "\ufdd1", "\u2028", "\ufdd2", "\u2029", "\ufdd3")
-	unmasker = strings.NewReplacer("\ufdd0", "?", "\ufdd1", "\u0085", "\ufdd2", "\u2028", "\ufdd3", "\u2029")
-	// explicitKey is the question mark that is syntax.
-	explicitKey = lazy.Regexp(`(?m)(^[ -]*|[{,] *)\x{fdd0}(\s)`)
-)
-
-func mask(text string) string {
-	text = masker.Replace(text)
-	if strings.Contains(text, " \ufdd0 ") || strings.Contains(text, "\n\ufdd0 ") || strings.Contains(text, "{\ufdd0 ") || strings.HasPrefix(text, "\ufdd0 ") {
-		return explicitKey().ReplaceAllString(text, "$1?$2")
-	}
-	return text
-}
-
-// A reader gives the parser's nodes their offsets. The parser says only where a node starts.
+// A reader makes the nodes that an edit works on, and refuses a file that cannot be edited.
 type reader struct {
 	*document
-	line, column, offset int
-	anchors              map[*yaml.Node]*node
-	err                  error
+	anchors map[*yamlnode.Node]*node
+	err     error
 }
 
 func (r *reader) fail(format string, args ...any) {
@@ -119,47 +88,25 @@ func (r *reader) fail(format string, args ...any) {
 	}
 }
 
-// seek returns the offset of a node. Nodes come in order, so a long line is walked once.
-func (r *reader) seek(source *yaml.Node) int {
-	for ; r.line < source.Line && r.offset < len(r.text); r.line++ {
-		r.offset, r.column = r.nextLine(r.offset), 1
-	}
-	for ; r.column < source.Column && r.offset < len(r.text); r.column++ {
-		_, width := utf8.DecodeRuneInString(r.text[r.offset:])
-		r.offset += width
-	}
-	return r.offset
-}
-
-func (r *reader) convert(source *yaml.Node, depth int) *node {
-	n := &node{line: source.Line, start: r.seek(source), anchor: source.Anchor, size: 1, flow: source.Style&yaml.FlowStyle != 0}
-	if depth > maxDepth {
-		r.fail("line %d is nested more than 64 levels deep, which is the limit", n.line)
-	}
-	if r.err != nil {
-		return n
-	}
-	n.body, n.end = n.start, n.start
-	for _, has := range []bool{source.Anchor != "", source.Style&yaml.TaggedStyle != 0} {
-		if has {
-			n.end = r.wordEnd(n.body)
-			n.body = r.skipGap(n.end)
-		}
+func (r *reader) convert(source *yamlnode.Node) *node {
+	n := &node{
+		line: source.Line, start: source.Start, body: source.Body, end: source.End,
+		anchor: source.Anchor, size: 1, flow: source.Style == yamlnode.Flow,
 	}
 	switch source.Kind {
-	case yaml.AliasNode:
+	case yamlnode.Alias:
 		r.convertAlias(source, n)
-	case yaml.ScalarNode:
+	case yamlnode.Scalar:
 		r.convertScalar(source, n)
-	case yaml.SequenceNode:
+	case yamlnode.List:
 		n.kind = list
-		for _, child := range source.Content {
-			item := r.convert(child, depth+1)
-			n.items, n.end, n.size = append(n.items, item), item.end, min(n.size+item.size, maxNodes+1)
+		for _, child := range source.Items {
+			item := r.convert(child)
+			n.items = append(n.items, item)
+			n.enclose(item)
 		}
-		r.closeFlow(n, '[')
-	default:
-		r.convertMap(source, n, depth)
+	case yamlnode.Map:
+		r.convertMap(source, n)
 	}
 	if n.size > maxNodes {
 		r.fail("the file has more than 1,000,000 nodes once its aliases are expanded, which is the limit")
@@ -170,49 +117,37 @@ func (r *reader) convert(source *yaml.Node, depth int) *node {
 	return n
 }
 
-func (r *reader) convertAlias(source *yaml.Node, n *node) {
-	target := r.anchors[source.Alias]
+func (r *reader) convertAlias(source *yamlnode.Node, n *node) {
+	target := r.anchors[source.Target]
 	if target == nil {
 		r.fail("*%s on line %d is inside its own anchor; %s", source.Value, n.line, byHand)
 		return
 	}
 	n.kind, n.text, n.target, n.size = alias, source.Value, target, target.size
-	n.end, target.lastUse = n.start+len("*")+len(source.Value), n.start
+	target.lastUse = n.start
 }
 
-func (r *reader) convertScalar(source *yaml.Node, n *node) {
-	n.kind, n.text, n.tag = scalar, unmasker.Replace(source.Value), source.Tag
-	if n.tag == "!!null" {
+func (r *reader) convertScalar(source *yamlnode.Node, n *node) {
+	n.kind, n.text, n.tag = scalar, source.Value, source.Tag
+	if n.tag == yamlnode.NullTag {
 		n.kind = null
 	}
-	switch {
-	case source.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
-		n.end = r.quotedEnd(n.body)
-	case source.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		n.end = r.blockScalarEnd(n.body, n.text)
-	case n.text == "":
-		n.body = n.end
-	default:
-		n.end = r.textEnd(n.body, n.text)
+	if source.Style == yamlnode.Block {
+		n.end = r.blockScalarEnd(n.body, n.end, n.text)
 	}
 }
 
-func (r *reader) convertMap(source *yaml.Node, n *node, depth int) {
+func (r *reader) convertMap(source *yamlnode.Node, n *node) {
 	n.kind = mapping
-	lines := make(map[string]int, len(source.Content)/2)
-	for i := 0; i < len(source.Content) && r.err == nil; i += 2 {
-		key := r.convert(source.Content[i], depth)
-		p := &pair{key: key, afterColon: key.end}
+	lines := make(map[string]int, len(source.Pairs))
+	for _, entry := range source.Pairs {
+		key := r.convert(entry.Key)
+		p := &pair{key: key, value: r.convert(entry.Value), afterColon: key.end}
+		if r.err != nil {
+			return
+		}
 		if next := r.skipGap(key.end); r.at(next) == ':' {
 			p.afterColon = next + 1
-		} else if key.end > key.body && r.at(key.end-1) == ':' {
-			// The parser takes the colon of {a:} for part of the key.
-			key.text, key.end = strings.TrimSuffix(key.text, ":"), key.end-1
-		}
-		if isBlank(source.Content[i+1]) {
-			p.value = &node{line: key.line, start: p.afterColon, body: p.afterColon, end: p.afterColon, size: 1}
-		} else {
-			p.value = r.convert(source.Content[i+1], depth+1)
 		}
 		if name := key.resolved().text; !p.merges() {
 			if first, repeated := lines[name]; repeated {
@@ -220,19 +155,12 @@ func (r *reader) convertMap(source *yaml.Node, n *node, depth int) {
 			}
 			lines[name] = key.line
 		}
-		n.pairs, n.end, n.size = append(n.pairs, p), p.value.end, min(n.size+p.value.size, maxNodes+1)
+		n.pairs = append(n.pairs, p)
+		n.enclose(p.value)
 	}
-	r.closeFlow(n, '{')
 }
 
-// closeFlow moves the end of n past its closing bracket. The map in [a: b] has none.
-func (r *reader) closeFlow(n *node, opening byte) {
-	if !n.flow || r.at(n.body) != opening {
-		return
-	}
-	end := r.skipGap(max(n.end, n.body+1))
-	if r.at(end) == ',' {
-		end = r.skipGap(end + 1)
-	}
-	n.end = min(end+1, len(r.text))
+// enclose counts a child into n. A block scalar can end after the last text of its parent.
+func (n *node) enclose(child *node) {
+	n.end, n.size = max(n.end, child.end), min(n.size+child.size, maxNodes+1)
 }

@@ -76,40 +76,14 @@ func (d *document) wordEnd(offset int) int {
 	return offset
 }
 
-func (d *document) quotedEnd(start int) int {
-	quote := d.at(start)
-	for i := start + 1; i < len(d.text); i++ {
-		switch c := d.text[i]; {
-		case quote == '"' && c == '\\', quote == '\'' && c == quote && d.at(i+1) == quote:
-			i++
-		case c == quote:
-			return i + 1
-		}
-	}
-	return len(d.text)
-}
-
-// textEnd passes a scalar that has no escapes. Folding changes only its white space.
-func (d *document) textEnd(offset int, value string) int {
-	for i := range len(value) {
-		if isSpace(value[i]) {
-			continue
-		}
-		for offset < len(d.text) && isSpace(d.text[offset]) {
-			offset++
-		}
-		offset++
-	}
-	return min(offset, len(d.text))
-}
-
 // blockScalarEnd returns the end of the last line that adds to the value of a | or > block.
-func (d *document) blockScalarEnd(header int, value string) int {
+// textEnd is just past its last character that is not white space.
+func (d *document) blockScalarEnd(header, textEnd int, value string) int {
 	end := d.wordEnd(header)
 	content := strings.TrimRight(value, " \t\n")
 	blankLines := strings.Count(value[len(content):], "\n")
 	if content != "" {
-		end = d.lineEnd(d.textEnd(d.nextLine(header), content))
+		end = d.lineEnd(textEnd)
 		if !strings.Contains(d.text[header:d.wordEnd(header)], "-") {
 			blankLines--
 		}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 type kind int
@@ -17,11 +19,6 @@ const (
 	list
 	mapping
 	alias
-)
-
-const (
-	stringTag = "!!str"
-	mergeTag  = "!!merge"
 )
 
 // A node is a value as it is written: an alias is not expanded.
@@ -46,7 +43,7 @@ type pair struct {
 	afterColon int // the end of the key if it has no colon, as in {a}
 }
 
-func (p *pair) merges() bool { return p.key.tag == mergeTag }
+func (p *pair) merges() bool { return p.key.tag == yamlnode.MergeTag }
 
 func (n *node) resolved() *node {
 	if n.kind == alias {
@@ -159,11 +156,11 @@ func build(value any, depth int) (*node, error) {
 	case nil:
 		return &node{}, nil
 	case string:
-		return &node{kind: scalar, text: value, tag: stringTag}, checkText(value)
+		return &node{kind: scalar, text: value, tag: yamlnode.StringTag}, checkText(value)
 	case int:
-		return &node{kind: scalar, text: strconv.Itoa(value), tag: "!!int"}, nil
+		return &node{kind: scalar, text: strconv.Itoa(value), tag: yamlnode.IntTag}, nil
 	case bool:
-		return &node{kind: scalar, text: strconv.FormatBool(value), tag: "!!bool"}, nil
+		return &node{kind: scalar, text: strconv.FormatBool(value), tag: yamlnode.BoolTag}, nil
 	case []any:
 		n := &node{kind: list}
 		for _, item := range value {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // shortList is the most bytes that a new list takes on one line.
@@ -153,7 +153,7 @@ func inline(n *node, inFlow bool, quote byte) string {
 			parts = append(parts, inlinePair(p))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
-	case n.tag == stringTag:
+	case n.tag == yamlnode.StringTag:
 		return inlineText(n.text, inFlow, quote)
 	}
 	return n.text
@@ -164,25 +164,11 @@ func inlinePair(p *pair) string { return inline(p.key, true, 0) + ": " + inline(
 func inlineText(text string, inFlow bool, quote byte) string {
 	switch {
 	case strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
-	case fitsPlain(text, inFlow):
+	case yamlnode.FitsPlain(text, inFlow):
 		return text
 	case quote == '\'', strings.ContainsAny(text, `"\`) && !strings.Contains(text, "'"):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
 	// Each of Go's escapes means the same in YAML.
 	return strconv.Quote(text)
-}
-
-// fitsPlain reports whether printable text reads back as the same string without quotes.
-func fitsPlain(text string, inFlow bool) bool {
-	switch {
-	case text == "", text == "-", strings.ContainsAny(text[:1], " ?:,[]{}#&*!|>'\"%@`"),
-		strings.HasPrefix(text, "- "), strings.HasPrefix(text, "---"), strings.HasPrefix(text, "..."),
-		strings.HasSuffix(text, " "), strings.HasSuffix(text, ":"), strings.HasSuffix(text, "<<"),
-		strings.Contains(text, ": "), strings.Contains(text, " #"),
-		// Inside braces, the parser of the spec package ends a list item or a key at any colon.
-		inFlow && strings.ContainsAny(text, ",[]{}?:"):
-		return false
-	}
-	return (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).ShortTag() == stringTag
 }

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // A Map is a mapping whose keys keep their order. Values are string, int, bool, nil, []any or Map.
@@ -117,7 +119,7 @@ func Rename(text []byte, path []string, name string) ([]byte, error) {
 		if key.lastUse > 0 {
 			return nil, d.anchorInUse(key)
 		}
-		key.text, key.tag = name, stringTag
+		key.text, key.tag = name, yamlnode.StringTag
 		return d.commit([]splice{change})
 	})
 }

@@ -129,7 +129,7 @@ func TestRefusals(t *testing.T) {
 		{bomb, del("a"), "1,000,000 nodes"},
 		{"\xff\xfea\x00", del("a"), "save it as UTF-8"},
 		{"", set("b", make(chan int)), "chan int cannot be written"},
-		{"", set(strings.Repeat("k", 2000), 1), "line 1 cannot be changed safely"},
+		{"? a\nb: 1\n", set("a", 1), "line 1 cannot be changed safely"},
 		{"", set("a", Map{{"b", 1}, {"b", 2}}), "given twice"},
 		{"", set("a", "\x00"), "NUL"},
 		{"", set("a", strings.Repeat("x", maxBytes)), "4 MiB"},

@@ -1,7 +1,7 @@
 package forms
 
 import (
-	"go.yaml.in/yaml/v3"
+	"github.com/goccy/go-yaml"
 
 	"github.com/paddock-run/paddock/internal/dbtools"
 )

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // A mention is a place that names an entry: an item of needs, or a reference.
@@ -37,7 +36,7 @@ func mentionsOf(text []byte, target Target) (found []mention) {
 		if isNeed {
 			pattern = neededName
 		}
-		if value.Kind != yaml.ScalarNode || !isNeed && !strings.Contains(value.Value, "${{") {
+		if value.Kind != yamlnode.Scalar || !isNeed && !strings.Contains(value.Value, "${{") {
 			continue
 		}
 		by, application := ownerOf(value.path)

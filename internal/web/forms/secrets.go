@@ -7,13 +7,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/file/yamledit"
+	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 const mask = "(hidden)"
@@ -77,13 +77,10 @@ func screenKnowing(data []byte, anchored map[string]bool) *screen {
 	}
 	var scalars []scalar
 	scalars, s.parsed = scalarsOf([]byte(s.text))
-	secret := map[*yaml.Node]bool{}
+	secret := map[*yamlnode.Node]bool{}
 	for _, value := range scalars {
-		node := value.Node
-		if node.Alias != nil {
-			node = node.Alias
-		}
-		if node.ShortTag() != "!!null" && isSecret(value.key(), value.previous, node.Value) {
+		node := value.Resolved()
+		if node.Tag != yamlnode.NullTag && isSecret(value.key(), value.previous, node.Value) {
 			if secret[node] = true; node.Anchor != "" {
 				s.anchored[node.Value] = true
 			}
@@ -103,7 +100,7 @@ func screenKnowing(data []byte, anchored map[string]bool) *screen {
 func (s *screen) extent(value scalar) span {
 	written := s.text[value.start:value.end]
 	for _, quote := range []string{"", `"`, "'"} {
-		if token := quote + value.Value + quote; (quote == "") == (value.Style&^yaml.TaggedStyle == 0) && strings.HasPrefix(written, token) {
+		if token := quote + value.Value + quote; (quote == "") == (value.Style == yamlnode.Plain) && strings.HasPrefix(written, token) {
 			return span{value.start, value.start + len(token)}
 		}
 	}

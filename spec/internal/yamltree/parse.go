@@ -9,11 +9,13 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/paddock-run/paddock/spec/yamlscan"
 )
 
 // Limits on a file.
 const (
-	MaxDepth = 64
+	MaxDepth = yamlscan.MaxDepth
 	MaxNodes = 1_000_000
 )
 
@@ -52,7 +54,7 @@ func Parse(name string, data []byte, report *Report) *Node {
 		anchors: map[string]anchor{},
 		notUTF8: !utf8.ValidString(text),
 	}
-	tokens := tokenize(text)
+	tokens := yamlscan.Tokens(text)
 	if !r.screen(tokens) {
 		return nil
 	}
@@ -106,7 +108,7 @@ func (r *reader) count(at Position, nodes, depth int) bool {
 	case r.nodes > MaxNodes:
 		r.report.Errorf(at, tooMany)
 	case depth > MaxDepth:
-		r.report.Errorf(at, tooDeep)
+		r.report.Errorf(at, "%v", yamlscan.ErrTooDeep)
 	default:
 		return true
 	}

@@ -5,100 +5,35 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/paddock-run/paddock/spec/yamlscan"
 )
 
-// maxEntries bounds one list or map, on which the parser and CUE take quadratic time.
-const maxEntries = 10_000
-
 const (
-	tooDeep   = "the file is nested more than 64 levels deep, which is the limit"
 	tooMany   = "the file has more than 1,000,000 nodes once its aliases are expanded, which is the limit"
-	tooWide   = "this list or map has more than 10,000 entries, which is the limit; a project has at most 5,000 resources"
 	tabIndent = "this line is indented with a tab, which YAML does not allow; use spaces"
 	bareGlob  = `YAML takes a leading * for an alias; put the pattern in quotes, as in "*.go"`
 )
 
-// A collection is a list or map that is still open.
-type collection struct {
-	column, entries int
-}
-
-// A nesting follows the collections around a token: indented, then bracketed.
-type nesting struct {
-	blocks, flows []collection
-}
-
-// advance takes in a token and returns the size of the collection it adds to.
-func (n *nesting) advance(t *token.Token) int {
-	switch inFlow := len(n.flows) > 0; {
-	case t.Type == token.MappingStartType, t.Type == token.SequenceStartType:
-		n.flows = append(n.flows, collection{})
-	case inFlow && (t.Type == token.MappingEndType || t.Type == token.SequenceEndType):
-		n.flows = n.flows[:len(n.flows)-1]
-	case inFlow && t.Type == token.CollectEntryType:
-		n.flows[len(n.flows)-1].entries++
-		return n.flows[len(n.flows)-1].entries
-	case t.Type == token.SequenceEntryType, t.Type == token.MappingKeyType:
-		// A list may stand in the same column as the key that holds it.
-		return n.addToBlock(2*t.Position.Column + 1)
-	case !inFlow && t.Type == token.MappingValueType && t.Prev != nil:
-		return n.addToBlock(2 * t.Prev.Position.Column)
-	}
-	return 0
-}
-
-func (n *nesting) addToBlock(column int) int {
-	for len(n.blocks) > 0 && n.blocks[len(n.blocks)-1].column > column {
-		n.blocks = n.blocks[:len(n.blocks)-1]
-	}
-	if len(n.blocks) == 0 || n.blocks[len(n.blocks)-1].column < column {
-		n.blocks = append(n.blocks, collection{column: column})
-	}
-	n.blocks[len(n.blocks)-1].entries++
-	return n.blocks[len(n.blocks)-1].entries
-}
-
 // screen looks at the tokens for what the parser would take too long over, or
 // would misread or word badly. It reports whether to go on and parse.
 func (r *reader) screen(tokens token.Tokens) bool {
-	var open nesting
+	var nesting yamlscan.Nesting
 	passed := true
 	for _, t := range tokens {
-		switch entries := open.advance(t); {
-		case len(open.blocks)+len(open.flows) > MaxDepth:
-			r.report.Errorf(r.position(t), tooDeep)
+		switch err := nesting.Add(t); {
+		case err != nil:
+			r.report.Errorf(r.position(t), "%v", err)
 			return false
-		case entries > maxEntries:
-			r.report.Errorf(r.position(t), tooWide)
-			return false
-		case len(open.flows) > 0 && opensReference(t):
+		case nesting.InFlow() && opensReference(t):
 			r.report.Errorf(r.position(t), `a value with ${{ … }} inside [] or {} needs quotes, as in ["${{ db.port }}"]`)
 			passed = false
 		case t.Type == token.TagType && !strings.HasPrefix(t.Value, "!!"):
 			r.report.Errorf(r.position(t), "YAML takes a leading ! for a tag, and paddock has none; put the value in quotes")
 			passed = false
-		case losesTab(t):
-			r.report.Errorf(r.position(t), `this value holds a tab; put it in single quotes, or write \t in double quotes`)
-			passed = false
 		}
 	}
 	return passed
-}
-
-// losesTab reports whether the lexer has misread a token for a tab inside it:
-// it drops one from plain text, and overruns the end of double-quoted text.
-func losesTab(t *token.Token) bool {
-	isBlockText := t.PreviousType() == token.LiteralType || t.PreviousType() == token.FoldedType ||
-		t.PreviousType() == token.CommentType && (t.Prev.PreviousType() == token.LiteralType || t.Prev.PreviousType() == token.FoldedType)
-	if isBlockText || (t.Type != token.StringType && t.Type != token.DoubleQuoteType) {
-		return false
-	}
-	for line := range strings.Lines(t.Origin) {
-		if strings.Contains(strings.TrimSpace(line), "\t") {
-			return true
-		}
-	}
-	return false
 }
 
 func opensReference(t *token.Token) bool {
