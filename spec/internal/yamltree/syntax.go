@@ -56,6 +56,8 @@ func (r *reader) explainSyntax(err yaml.Error) {
 	switch t := err.GetToken(); {
 	case strings.ContainsRune(at.Source(), '\u00a0'):
 		message = "this line holds a no-break space, as text copied from a web page can; retype its spaces"
+	case strings.HasPrefix(at.Source(), "```"):
+		message = "this line is a Markdown code fence, copied along with the example; remove it and the closing one"
 	case t != nil && t.Type == token.AliasType:
 		message = bareGlob
 	case t != nil && says("mapping value is not allowed") && strings.Contains(strings.TrimSpace(t.Origin), "\n"):
