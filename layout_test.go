@@ -5,7 +5,9 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,25 +16,49 @@ import (
 
 const module = "github.com/paddock-run/paddock"
 
-// mayImport says what of this module each folder may import, besides itself and what lies in it.
+// mayImport says what of this module each folder may import, besides what lies in it.
+// A package goes by the longest key that it lies under.
 var mayImport = map[string][]string{
 	".":         {},
+	"examples":  {},
+	"npm":       {},
 	"spec":      {"."},
 	"probes":    {},
 	"reconcile": {"spec"},
 	"runtime":   {"probes"},
-	"plugins":   {".", "spec", "probes", "reconcile", "runtime", "internal"},
-	"internal":  {".", "spec", "probes", "reconcile", "runtime", "plugins", "examples", "npm"},
-	"cmd":       {".", "spec", "probes", "reconcile", "runtime", "plugins", "internal"},
-	"bench":     {".", "spec", "probes", "reconcile", "runtime", "plugins", "internal"},
-	"examples":  {},
-	"npm":       {},
+
+	"internal/base":    {"probes", "runtime"},
+	"internal/core":    belowCore,
+	"internal/dbtools": upToCore,
+	"internal/ppd":     slices.Concat(upToCore, []string{"examples", "npm"}),
+	"internal/file":    upToCore,
+	"internal/engine":  upToFile,
+
+	"internal/web":     belowAdapters,
+	"internal/mcp":     belowAdapters,
+	"internal/proxy":   belowAdapters,
+	"internal/cli":     belowAdapters,
+	"internal/desktop": belowAdapters,
+
+	"internal/supervisor": everything,
+	"internal/compat":     everything,
+	"cmd":                 everything,
+	"bench":               everything,
+
+	// A kind knows the engine only through internal/core/kind. Steps are clients of the supervisor.
+	"plugins/process":  upToCore,
+	"plugins/postgres": upToCore,
+	"plugins/ppd":      slices.Concat(upToCore, []string{"internal/ppd"}),
+	"plugins/pipeline": upToCore,
+	"plugins/release":  slices.Concat(upToCore, []string{"plugins/pipeline", "internal/ppd/manifest"}),
 }
 
-// kinds know the service only through internal/core/kind, and its adapters not at all.
 var (
-	kinds      = []string{"plugins/process", "plugins/postgres", "plugins/ppd"}
-	aboveKinds = []string{"internal/engine/service", "internal/supervisor", "internal/core/client", "internal/web", "internal/mcp", "internal/cli/render", "internal/cli/console"}
+	belowCore     = []string{".", "spec", "probes", "reconcile", "runtime", "internal/base"}
+	upToCore      = slices.Concat(belowCore, []string{"internal/core"})
+	upToFile      = slices.Concat(upToCore, []string{"internal/file"})
+	belowAdapters = slices.Concat(upToFile, []string{"internal/engine", "internal/dbtools", "internal/ppd"})
+	everything    = slices.Concat(belowCore, []string{"internal", "plugins"})
 )
 
 // files returns the project's own files with a suffix.
@@ -54,28 +80,65 @@ func files(t *testing.T, suffix string) (found []string) {
 	return found
 }
 
+func liesUnder(dir, folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") }
+
 func TestImportsPointOneWay(t *testing.T) {
-	top := func(dir string) string { first, _, _ := strings.Cut(dir, "/"); return first }
 	for _, name := range files(t, ".go") {
+		layer := ""
+		for folder := range mayImport {
+			if liesUnder(path.Dir(name), folder) && len(folder) > len(layer) {
+				layer = folder
+			}
+		}
+		if layer == "" {
+			t.Errorf("%s is in a folder that has no place in the layout", name)
+		}
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
 		if err != nil {
 			t.Fatal(err)
 		}
-		dir := path.Dir(name)
-		allowed, known := mayImport[top(dir)]
-		if !known || dir == "runtime" {
-			t.Errorf("%s is in a folder that has no place in the layout", name)
-		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			rest, isOurs := strings.CutPrefix(imported, module)
-			if imported = path.Clean("./" + rest); !isOurs || strings.HasSuffix(name, "_test.go") {
-				continue
-			}
-			isKind := slices.Contains(kinds, dir)
-			if top(imported) != top(dir) && !slices.Contains(allowed, top(imported)) || isKind && (slices.Contains(aboveKinds, imported) || slices.Contains(kinds, imported)) {
+			holdsIt := func(folder string) bool { return liesUnder(path.Clean("./"+rest), folder) }
+			if isOurs && !holdsIt(layer) && !slices.ContainsFunc(mayImport[layer], holdsIt) {
 				t.Errorf("%s must not import %s", name, imported)
 			}
+		}
+	}
+}
+
+func TestInternalHasFewFolders(t *testing.T) {
+	const most = 15
+	if folders, err := os.ReadDir("internal"); err != nil || len(folders) > most {
+		t.Errorf("internal/ has %d folders, and may have %d: %v", len(folders), most, err)
+	}
+}
+
+func TestTheEngineNamesNoKind(t *testing.T) {
+	namesAKind := regexp.MustCompile(`(?i:postgres|dev_?daemon|redis|docker)|spec\.Kind[A-Z]|spec\.Process\b|[a-z]\.Container\b|resource\.Process\b|"process"`)
+	for _, name := range files(t, ".go") {
+		if !liesUnder(name, "internal/engine") || strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		text, err := os.ReadFile(name)
+		if found := namesAKind.Find(text); found != nil || err != nil {
+			t.Errorf("%s names a kind: %s %v", name, found, err)
+		}
+	}
+}
+
+func TestTheTrayLinksNoKind(t *testing.T) {
+	linked, err := exec.Command("go", "list", "-deps", "./cmd/paddock-tray").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, heavy := range []string{"/pgx", "/esbuild", module + "/plugins/", module + "/internal/engine/service"} {
+		if strings.Contains(string(linked), heavy) {
+			t.Errorf("the tray links %s", heavy)
 		}
 	}
 }

@@ -32,16 +32,25 @@ const (
 	// A stop runs the user's stop.command, so it is repeated seldom.
 	retryStopAfter = time.Minute
 
-	quickPass   = 100 * time.Microsecond
-	restPerPass = 8
-	longestRest = 20 * time.Millisecond
+	// closeLimit is how long the end of a loop waits for its operations. A stop
+	// that takes longer is finished by the next loop.
+	closeLimit = 2 * time.Second
+
+	quickPass    = 100 * time.Microsecond
+	pausePerPass = 8
+	longestPause = 20 * time.Millisecond
 )
 
 // A Loop keeps one project converged. Events only wake it: each pass observes
 // afresh, plans, and begins whatever changes are free to begin.
 type Loop struct {
-	driver Driver
-	wake   chan struct{}
+	// Passed, if set before the first pass, is told of each. before is nil for the
+	// first. It runs under the loop's lock, so it must be quick.
+	Passed func(before, after *View)
+
+	driver     Driver
+	wake       chan struct{}
+	operations sync.WaitGroup
 
 	mu       sync.Mutex
 	running  map[string]*operation
@@ -49,10 +58,12 @@ type Loop struct {
 	// forced holds the ids whose next stop gets no grace.
 	forced map[string]bool
 	view   *View
+	closed bool
 }
 
 type operation struct {
 	action Action
+	why    string
 	cancel context.CancelFunc
 	// finished is set by the operation, and acted on by the pass after it.
 	finished bool
@@ -83,8 +94,10 @@ func (l *Loop) Wake() {
 	}
 }
 
-// Run converges until ctx ends. It leaves resources as they are.
+// Run converges until ctx ends. It then cancels the starts and updates that are under
+// way, waits a moment for them and for stops, and leaves resources as they are.
 func (l *Loop) Run(ctx context.Context) {
+	defer l.close()
 	for ctx.Err() == nil {
 		began := time.Now()
 		l.mu.Lock()
@@ -92,7 +105,7 @@ func (l *Loop) Run(ctx context.Context) {
 		l.mu.Unlock()
 		// In a storm of events, passes leave most of the time to the work that they have begun.
 		if took := time.Since(began); took > quickPass && len(l.wake) > 0 {
-			time.Sleep(min(restPerPass*took, longestRest))
+			time.Sleep(min(pausePerPass*took, longestPause))
 		}
 		var due <-chan time.Time
 		if !next.IsZero() {
@@ -103,6 +116,27 @@ func (l *Loop) Run(ctx context.Context) {
 		case <-l.wake:
 		case <-due:
 		}
+	}
+}
+
+func (l *Loop) close() {
+	l.mu.Lock()
+	l.closed = true
+	for _, op := range l.running {
+		if op.action != Stop {
+			op.cancel()
+		}
+	}
+	l.mu.Unlock()
+
+	ended := make(chan struct{})
+	go func() {
+		l.operations.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(closeLimit):
 	}
 }
 
@@ -154,12 +188,15 @@ func (l *Loop) pass() time.Time {
 	}
 	maps.DeleteFunc(l.forced, func(id string, _ bool) bool { return !have[id].Live })
 	for _, change := range s.plan {
-		if action := s.next(change); action != "" {
-			l.begin(change.ID, action)
+		if action := s.next(change); action != "" && !l.closed {
+			l.begin(change, action)
 		}
 	}
 	previous := l.view
 	l.view = s.view()
+	if l.Passed != nil {
+		l.Passed(previous, l.view)
+	}
 	if previous != nil {
 		close(previous.outdated)
 	}
@@ -183,14 +220,15 @@ func (l *Loop) collectFinished(now time.Time) {
 	}
 }
 
-func (l *Loop) begin(id string, action Action) {
+func (l *Loop) begin(change Change, action Action) {
+	id := change.ID
 	ctx, cancel := context.WithCancel(context.Background())
-	op := &operation{action: action, cancel: cancel}
+	op := &operation{action: action, why: change.Reason, cancel: cancel}
 	l.running[id] = op
 	if action == Stop && l.forced[id] {
 		cancel()
 	}
-	go func() {
+	l.operations.Go(func() {
 		defer cancel()
 		err := l.perform(ctx, id, action)
 		if action != Stop && ctx.Err() != nil {
@@ -200,7 +238,7 @@ func (l *Loop) begin(id string, action Action) {
 		op.finished, op.err = true, err
 		l.mu.Unlock()
 		l.Wake()
-	}()
+	})
 }
 
 func (l *Loop) perform(ctx context.Context, id string, action Action) error {

@@ -56,6 +56,9 @@ func convergence(target Target, got Observed) (Action, string, []FieldChange) {
 	if got.State == "" {
 		return Start, "not running", nil
 	}
+	if got.Unseen {
+		return "", "", nil
+	}
 	fields, needsRestart := CompareFields(got.Fields, target.Fields)
 	for _, drift := range got.Drift {
 		if !slices.ContainsFunc(fields, func(field FieldChange) bool { return field.Path == drift.Path }) {

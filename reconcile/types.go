@@ -69,6 +69,8 @@ type Observed struct {
 	Reason string
 	// Live is true while there is something to stop.
 	Live bool
+	// Unseen is true when the look failed. It is then left alone, unless it is to be stopped.
+	Unseen bool
 	// Borrowed is true for something that existed before, which leaving the file does not stop.
 	Borrowed bool
 	// Unfinished is true while a start is yet to be completed, which an update does.

@@ -19,6 +19,8 @@ type Status struct {
 	Wanted bool
 	// Pending is the change that is still to be made, if any.
 	Pending Action
+	// Why is the plan's reason for it.
+	Why string
 	// WaitsOn lists the resources that hold up its start.
 	WaitsOn []string
 	// Failure is why the pending change cannot be made now.
@@ -49,12 +51,12 @@ func (s *schedule) view() *View {
 func (s *schedule) status(id string) Status {
 	target, wanted := s.targets[id]
 	change := s.changes[id]
-	status := Status{Observed: s.have[id], Wanted: wanted, Pending: change.Action, Failure: s.failures[id].reason}
+	status := Status{Observed: s.have[id], Wanted: wanted, Pending: change.Action, Why: change.Reason, Failure: s.failures[id].reason}
 	if status.Kind == "" {
 		status.Kind, status.State = target.Kind, Stopped
 	}
 	if op := s.running[id]; op != nil && status.Pending == "" {
-		status.Pending = op.action
+		status.Pending, status.Why = op.action, op.why
 	}
 	starts := wanted && !status.Live && change.Action != "" && change.Action != Update
 	if starts || target.Recheck != "" {

@@ -7,20 +7,22 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/dustin/go-humanize"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 )
 
-// listData shows the clusters that paddock made for a project or, with no
+// listData shows the data that paddock keeps for a project or, with no
 // location, for the projects that are gone.
 func (in *invocation) listData(ctx context.Context, selection api.Selection) (api.DataRequest, error) {
 	request := api.DataRequest{Selection: selection}
 	stored, err := client.Call(ctx, in.observer(), api.Data, request)
-	if request.Delete = stored; err == nil && len(stored) == 0 {
-		fmt.Fprintln(os.Stderr, "No cluster that paddock made is left to delete.")
+	request.Delete = stored
+	if err == nil && len(stored) == 0 {
+		fmt.Fprintln(os.Stderr, "No data that paddock keeps is left to delete.")
 	}
 	for _, data := range stored {
-		fmt.Fprintf(os.Stderr, "Cluster %s of %s is in %s\n", data.ID, data.Project, data.Path)
+		fmt.Fprintf(os.Stderr, "The data of %s in %s (%s) is in %s\n", data.ID, data.Project, humanize.IBytes(uint64(data.Bytes)), data.Path)
 	}
 	return request, err
 }

@@ -7,11 +7,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
+	"github.com/paddock-run/paddock/internal/engine/data"
+	"github.com/paddock-run/paddock/internal/supervisor/kinds"
+	"github.com/urfave/cli/v3"
 )
 
 func dbDiscoverCommand() *cli.Command {
@@ -25,6 +26,7 @@ func dbDiscoverCommand() *cli.Command {
 			}
 			search := dbtools.Search{Places: dbtools.InstallerPlaces, PaddockDir: in.settings.DataDir}
 			search.Home, _ = os.UserHomeDir()
+			search.Stored = data.Keeper{Kinds: kinds.All, DataDir: in.settings.DataDir}.All()
 			if _, err := locate(in.Command); err != nil && namedFile(in.Command) != "" {
 				return err
 			} else if err == nil && in.addDeclared(ctx, &search) != nil {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/file/review"
+	"github.com/paddock-run/paddock/internal/supervisor/kinds"
 	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 func diffCommand() *cli.Command {
@@ -61,7 +61,7 @@ func diffBase(ctx context.Context, cmd *cli.Command) error {
 		first, _, _ := strings.Cut(base.Invalid.Error(), "\n")
 		warn("the file at the base is invalid, so everything counts as added: " + first)
 	}
-	changes := review.Compare(base.Project, head)
+	changes := review.Compare(kinds.All, base.Project, head)
 	if names := cmd.Args().Slice(); len(names) > 0 {
 		ids, err := head.Select(names)
 		if err != nil {

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/internal/supervisor"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 // An invocation is one run of a command, with what most commands need.
@@ -46,7 +46,7 @@ func (in *invocation) supervisor() *client.Client {
 }
 
 // observer returns a client that starts and writes nothing.
-func (in *invocation) observer() *client.Client { return client.Looking(in.settings) }
+func (in *invocation) observer() *client.Client { return client.Looking(in.settings, supervisor.Look) }
 
 func (in *invocation) closeClients() {
 	for _, c := range in.clients {

@@ -8,11 +8,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/supervisor"
+	"github.com/paddock-run/paddock/internal/supervisor/kinds"
 	"github.com/paddock-run/paddock/plugins/pipeline"
+	"github.com/urfave/cli/v3"
 )
 
 // pipeline returns a runner for the steps of a loaded project. Close it.
@@ -24,6 +25,7 @@ func (in *invocation) pipeline(project api.Selection) *pipeline.Runner {
 	}
 	return &pipeline.Runner{
 		Settings: in.settings, Project: project, Caller: callerEnvironment(), Supervisor: display.Client, Display: display,
+		Look: supervisor.Look, Kinds: kinds.All,
 		Builtins: map[string]pipeline.Builtin{
 			"ppd/check":    ppdCheckStep,
 			"ppd/precheck": precheckStep,

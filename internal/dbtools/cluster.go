@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/base/pg/pgdial"
 	"github.com/paddock-run/paddock/internal/core/api"

@@ -16,9 +16,7 @@ import (
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/plugins/postgres"
 	"github.com/paddock-run/paddock/probes"
-	"github.com/paddock-run/paddock/spec"
 )
 
 // InstallerPlaces is where Debian, Fedora and the PGDG packages, a source build and Homebrew put a cluster.
@@ -35,8 +33,9 @@ type Search struct {
 	Home string
 	// Places holds glob patterns for data directories.
 	Places []string
-	// PaddockDir is paddock's data directory.
+	// PaddockDir is paddock's data directory, and Stored all that it keeps.
 	PaddockDir string
+	Stored     []api.StoredData
 	// Declared holds the project's clusters, and Taken all its top-level names.
 	Declared []api.Cluster
 	Taken    []string
@@ -67,7 +66,7 @@ func Discover(search Search) ([]Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, stored := range postgres.Stored(search.PaddockDir, func(spec.Location) bool { return true }) {
+	for _, stored := range search.Stored {
 		search.made = append(search.made, filepath.Join(stored.Path, "data"))
 	}
 	found := []Found{}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/engine/service"
 )
 
 // admit counts a client in, and returns how to count it out. A supervisor that
@@ -72,7 +71,7 @@ func (s *supervisor) serve(conn net.Conn) {
 				cancel()
 			}()
 		}
-		err = s.service.Handle(ctx, service.Exchange{Call: call, Send: send, Receive: decoder.Decode})
+		err = s.service.Handle(ctx, api.Exchange{Call: call, Send: send, Receive: decoder.Decode})
 	}
 	s.mu.Lock()
 	s.invited = s.invited || call.Method == string(api.Dashboard) && err == nil

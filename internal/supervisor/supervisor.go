@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -15,13 +16,13 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/internal/engine/service"
 	"github.com/paddock-run/paddock/internal/mcp"
+	"github.com/paddock-run/paddock/internal/supervisor/kinds"
 	"github.com/paddock-run/paddock/internal/web"
 	"github.com/paddock-run/paddock/probes"
 )
@@ -76,8 +77,11 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	}
 	defer func() { _ = lock.Unlock() }()
 
+	log := &logFile{path: api.LogPath(config.DataDir)}
+	defer log.flush()
 	var err error
-	if s.service, err = service.Open(config, s.wake); err != nil {
+	s.service, err = service.Open(service.Options{Settings: config, Kinds: kinds.All, Log: slog.New(slog.NewTextHandler(log, nil)), Changed: s.wake})
+	if err != nil {
 		return err
 	}
 	defer s.service.Close()
@@ -99,7 +103,7 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	s.stay(ctx, lock)
 	if !onDemand && ctx.Err() != nil {
 		fmt.Fprintln(os.Stderr, "Stopping all but PostgreSQL; press Ctrl-C again to leave that to the next supervisor.")
-		return s.service.StopProcesses(context.WithoutCancel(ctx))
+		return s.service.StopTransient(context.WithoutCancel(ctx))
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/engine/autostart"
-	"github.com/paddock-run/paddock/internal/engine/service"
+	"github.com/paddock-run/paddock/internal/engine/project"
 )
 
 // autostartRoutes take no path and no command: an entry runs this paddock, whatever a request says.
@@ -42,7 +42,7 @@ func (s *Server) atLogin(r *http.Request, failure error) (reply atLogin) {
 func (s *Server) switchAutostart(r *http.Request, body struct{ Enabled bool }) (atLogin, error) {
 	login, err := autostart.Find(s.settings)
 	if err == nil && body.Enabled {
-		err = login.Enable(r.Context(), "", service.OwnEnvironment())
+		err = login.Enable(r.Context(), "", project.OwnEnvironment())
 	} else if err == nil {
 		err = login.Disable(r.Context())
 	}
@@ -66,7 +66,7 @@ func (s *Server) chooseForLogin(r *http.Request, body loginChoice) (atLogin, err
 		err = api.Usagef("%v", file.Diagnostics)
 	default:
 		var shell map[string]string
-		if shell, err = s.service.LastEnvironment(selection.Location); err == nil {
+		if shell, err = s.service.LastEnvironment(r.Context(), selection.Location); err == nil {
 			err = autostart.Add(s.settings, selection, shell)
 		}
 	}

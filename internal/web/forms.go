@@ -127,7 +127,7 @@ func (s *Server) discoverClusters(r *http.Request, body formPlace) ([]forms.Clus
 	if err != nil {
 		return nil, err
 	}
-	search := dbtools.Search{Places: dbtools.InstallerPlaces, PaddockDir: s.settings.DataDir}
+	search := dbtools.Search{Places: dbtools.InstallerPlaces, PaddockDir: s.settings.DataDir, Stored: s.service.AllData()}
 	search.Home, _ = os.UserHomeDir()
 	for _, selection := range known {
 		// A cluster is declared from the moment that it is saved.

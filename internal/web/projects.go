@@ -33,12 +33,11 @@ func (s *Server) projects(r *http.Request) (projectList, error) {
 
 // selection finds a project by its id. No route takes a path.
 func (s *Server) selection(id string, names []string) (api.Selection, error) {
-	for _, location := range s.service.Locations() {
-		if location.ID() == id {
-			return api.Selection{Location: location, Names: names}, nil
-		}
+	location, found := s.service.LocationOf(id)
+	if !found {
+		return api.Selection{}, errNoProject
 	}
-	return api.Selection{}, errNoProject
+	return api.Selection{Location: location, Names: names}, nil
 }
 
 func (s *Server) project(r *http.Request) (api.Status, error) {

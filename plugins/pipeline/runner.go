@@ -15,6 +15,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/spec"
@@ -28,6 +29,9 @@ type Runner struct {
 	Caller  map[string]string
 	// Supervisor is asked only when a step needs a resource.
 	Supervisor *client.Client
+	// Look answers in its place until then.
+	Look  client.Look
+	Kinds kind.Registry
 
 	// Live uses the project's own stack in place of a throwaway copy.
 	Live     bool

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,65 +18,42 @@ import (
 type stack struct {
 	once      sync.Once
 	selection api.Selection
+	err       error
 	// applied is true once the supervisor knows of it.
 	applied bool
 }
 
-func (r *Runner) selection() api.Selection {
+// selection is the project itself, or else a throwaway copy that shares no data with it.
+func (r *Runner) selection() (api.Selection, error) {
 	r.stack.once.Do(func() {
-		if r.stack.selection = r.Project; !r.Live {
+		r.stack.selection = r.Project
+		if !r.Live {
 			r.stack.selection.Location.Path += "#check-" + strings.ToLower(rand.Text()[:8])
-			r.stack.selection.Spec = throwaway(r.Project.Spec)
+			r.stack.selection.Spec, r.stack.err = r.Kinds.Isolate(r.Project.Spec)
 		}
 	})
-	return r.stack.selection
-}
-
-// throwaway returns a project that can run beside the real one, and shares no data with it.
-func throwaway(original *spec.Project) *spec.Project {
-	project := &spec.Project{}
-	encoded, _ := json.Marshal(original)
-	_ = json.Unmarshal(encoded, project)
-	for _, resource := range project.Resources {
-		if p := resource.Postgres; p != nil {
-			if p.DataDir != "" {
-				p.Password = ""
-			}
-			p.DataDir, p.LogFile, resource.Ports = "", "", []spec.Port{{}}
-			if !slices.ContainsFunc(p.Settings, func(s spec.Setting) bool { return s.Name == "fsync" }) {
-				p.Settings = append(p.Settings, spec.Setting{Name: "fsync", Value: "off"})
-			}
-		}
-		if d := resource.DevDaemon; d != nil {
-			d.KeepHome = false
-		}
-		if p := resource.Process; p != nil {
-			if p.Watch = nil; p.Command.IsZero() {
-				continue
-			}
-		}
-		for i, port := range resource.Ports {
-			// A command with a fixed port may have it written in, so it gets that one if it is free.
-			resource.Ports[i] = spec.Port{Name: port.Name, Prefer: port.Fixed}
-		}
-	}
-	return project
+	return r.stack.selection, r.stack.err
 }
 
 func (r *Runner) resolve(ctx context.Context, step spec.Step) (api.ResolvedStep, error) {
+	selection, err := r.selection()
+	if err != nil {
+		return api.ResolvedStep{}, err
+	}
 	via := r.Supervisor
 	if !r.stack.applied {
-		via = client.Local(r.Settings)
+		via = client.Local(r.Settings, r.Look)
 	}
-	return client.Call(ctx, via, api.ResolveStep, api.StepRequest{EnvRequest: api.EnvRequest{Selection: r.selection(), Caller: r.Caller}, Step: step})
+	return client.Call(ctx, via, api.ResolveStep, api.StepRequest{EnvRequest: api.EnvRequest{Selection: selection, Caller: r.Caller}, Step: step})
 }
 
 // bringUp starts resources and returns a way to ask whether some of them are usable.
 func (r *Runner) bringUp(ctx context.Context, ids []string) (unmet func(needs []string) error) {
 	var outcome api.Outcome
-	var err error
-	request := api.ApplyRequest{Selection: r.selection(), Mode: api.ModeUp, Caller: r.Caller, Holder: probes.Self(), Throwaway: !r.Live}
-	if request.Names = ids; len(ids) > 0 {
+	selection, err := r.selection()
+	selection.Names = ids
+	request := api.ApplyRequest{Selection: selection, Mode: api.ModeUp, Caller: r.Caller, Holder: probes.Self(), Throwaway: !r.Live}
+	if err == nil && len(ids) > 0 {
 		r.stack.applied = true
 		var accepted api.Accepted
 		if accepted, err = client.Call(ctx, r.Supervisor, api.Apply, request); err == nil {
@@ -102,7 +78,7 @@ func (r *Runner) takeDown(ctx context.Context) error {
 		return nil
 	}
 	r.stack.applied = false
-	project := api.Selection{Location: r.selection().Location}
+	project := api.Selection{Location: r.stack.selection.Location}
 	if !r.Live {
 		_, err := client.Call(ctx, r.Supervisor, api.Discard, project)
 		return err

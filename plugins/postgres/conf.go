@@ -26,7 +26,7 @@ func confLine(setting spec.Setting) string {
 }
 
 // writeSettings keeps the declared settings in a file of their own, so that
-// one which keeps the server from starting can be mended in paddock.yaml.
+// one which keeps the server from starting can be corrected in paddock.yaml.
 func writeSettings(l launch, who account) (changed bool, err error) {
 	text := "# Written by paddock from paddock.yaml. Edits here are lost.\n" +
 		fmt.Sprintf("listen_addresses = '%s'\nport = %d\nunix_socket_directories = ''\n", pg.Host, l.port)

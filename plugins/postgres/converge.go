@@ -13,7 +13,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/base/pg/pgdial"
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -22,19 +21,12 @@ import (
 	"github.com/paddock-run/paddock/reconcile"
 )
 
-// A mend is one difference between the server and the file, and how to end it.
-// `diff` prints the same list that `up` works through.
-type mend struct {
-	reconcile.FieldChange
-	apply func(context.Context) error
-}
-
 // A survey is one connection's look at a server.
 type survey struct {
 	launch
-	server pg.Server
-	conn   *pgx.Conn
-	mends  []mend
+	server  pg.Server
+	conn    *pgx.Conn
+	repairs []kind.Repair
 }
 
 // unhindered keeps settings that are meant for the application from getting in the way of changes.
@@ -70,7 +62,7 @@ func (s *survey) differs(path, from, to string, apply func(context.Context) erro
 	if from != "" {
 		change.From = &from
 	}
-	s.mends = append(s.mends, mend{change, apply})
+	s.repairs = append(s.repairs, kind.Repair{FieldChange: change, Apply: apply})
 }
 
 func (s *survey) statement(sql string) func(context.Context) error {
@@ -101,9 +93,9 @@ func isDenied(err error) bool {
 }
 
 // Drift returns where a running server differs from its definition, and changes nothing.
-func (r *runner) Drift(ctx context.Context, definition kind.Definition) (drift []reconcile.FieldChange) {
-	l, c := definition.Launch.(launch), r.clusters.Get(definition.ID)
-	if c == nil || !c.snapshot().Converged {
+func (r *runner) Drift(ctx context.Context, definition kind.Definition) []reconcile.FieldChange {
+	l, c := definition.Launch.(launch), r.Get(definition.ID)
+	if c == nil || !c.record.Get().Converged {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, driftLimit)
@@ -113,16 +105,10 @@ func (r *runner) Drift(ctx context.Context, definition kind.Definition) (drift [
 		return []reconcile.FieldChange{{Path: "connection", From: new(redact.Values(err.Error(), l.passwords())), To: new("working")}}
 	}
 	defer s.close(ctx)
-	for _, m := range s.mends {
-		drift = append(drift, m.FieldChange)
+	if epoch, err := s.epoch(ctx); len(s.repairs) == 0 && err == nil && epoch != r.Epoch(l.id) {
+		return []reconcile.FieldChange{{Path: "databases", From: new("as last seen"), To: new("made anew since")}}
 	}
-	if epoch, err := s.epoch(ctx); len(drift) == 0 && err == nil && epoch != r.Epoch(l.id) {
-		drift = append(drift, reconcile.FieldChange{Path: "databases", From: new("as last seen"), To: new("made anew since")})
-	}
-	if problem := c.snapshot().Problem; len(drift) == 0 && problem != "" {
-		drift = append(drift, reconcile.FieldChange{Path: "state", From: new(string(reconcile.Unhealthy)), To: new(string(reconcile.Ready))})
-	}
-	return drift
+	return c.record.Get().Drift(s.repairs)
 }
 
 type convergence struct {
@@ -145,9 +131,9 @@ func (r *runner) converge(ctx context.Context, l launch, postmaster probes.Ident
 	if err := s.conn.QueryRow(ctx, "select array_agg(lower(name)) from pg_settings where context = 'postmaster'").Scan(&result.restartSettings); err != nil {
 		return result, err
 	}
-	for _, m := range s.mends {
-		if err := m.apply(ctx); err != nil {
-			return result, fmt.Errorf("%s: %w", m.Path, err)
+	for _, repair := range s.repairs {
+		if err := repair.Apply(ctx); err != nil {
+			return result, fmt.Errorf("%s: %w", repair.Path, err)
 		}
 	}
 	if result.pendingRestart, err = s.reloadSettings(ctx, rewritten); err != nil {

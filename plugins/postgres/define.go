@@ -11,6 +11,7 @@ import (
 	"os/user"
 	"slices"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
@@ -63,38 +64,24 @@ type database struct {
 	scripts []string
 }
 
-// Define implements kind.Kind. Roles and databases are not fields: they are
-// compared with the server itself.
+// Define implements kind.Runner.
 func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Definition, error) {
+	var failed failures.List
+	fields, err := kind.ResolveFields(Kind{}, scope, resource)
+	failed.Add(err)
 	l, err := r.resolve(scope, resource)
-	if err != nil {
+	failed.Add(err)
+	if l.dataDir != "" {
+		_, err := l.major()
+		failed.Add(err)
+	}
+	if err := failed.Err(); err != nil {
 		return kind.Definition{}, err
-	}
-	ports := map[string]int{}
-	if l.port != 0 {
-		ports[""] = l.port
-	}
-	fields := scope.Fields(resource, ports)
-	if !l.owned {
-		fields.Restart("data_dir", l.dataDir)
-	}
-	fields.Restart("bin_dir", l.binDir)
-	fields.Restart("log_file", l.logFile)
-	// A version that does not match the data blocks; one that does changes nothing.
-	if _, err := l.major(); err != nil {
-		return kind.Definition{}, err
-	}
-	needRestart := r.restartSettings(resource.ID)
-	for _, setting := range l.settings {
-		add := fields.Update
-		if slices.Contains(needRestart, setting.Name) {
-			add = fields.Restart
-		}
-		add("settings."+setting.Name, cmp.Or(setting.Value, "''"))
 	}
 	definition := kind.Definition{Resource: resource, Fields: fields.List(), Launch: l}
-	if r.wouldSpawn(l) {
-		definition.Binds = ports
+	markRestartFields(definition.Fields, r.restartSettings(resource.ID))
+	if l.port != 0 && r.wouldSpawn(l) {
+		definition.Binds = map[string]int{"": l.port}
 	}
 	return definition, nil
 }
@@ -102,23 +89,24 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 func (r *runner) resolve(scope *resolve.Scope, resource *spec.Resource) (launch, error) {
 	p := resource.Postgres
 	l := launch{id: resource.ID, project: scope.Location, owned: p.DataDir == "", path: scope.Caller["PATH"], version: p.Version, settings: p.Settings}
-	var failures []error
+	var failed failures.List
 	path := func(template spec.Template) string {
 		if template == "" {
 			return ""
 		}
 		path, err := scope.Path(template)
-		failures = append(failures, err)
+		failed.Add(err)
 		return path
 	}
 	text := func(template spec.Template) string {
 		value, err := scope.Expand(template)
-		failures = append(failures, err)
+		failed.Add(err)
 		return value.Text
 	}
 	l.dataDir, l.binDir, l.logFile = path(p.DataDir), path(p.BinDir), path(p.LogFile)
 	ports, err := scope.Ports(resource)
-	failures, l.port = append(failures, err), ports[""]
+	failed.Add(err)
+	l.port = ports[""]
 
 	// Derived and not drawn, so that `diff` knows a password before anything is stored.
 	generate := func(name string) string {
@@ -132,9 +120,9 @@ func (r *runner) resolve(scope *resolve.Scope, resource *spec.Resource) (launch,
 	}
 	l.user = pg.Login{User: text(p.User), Password: text(p.Password), Database: p.MaintenanceDatabase, Port: l.port, Plain: l.owned}
 	if l.owned {
-		failures = append(failures, r.own(&l, generate))
+		failed.Add(r.own(&l, generate))
 	} else {
-		failures = append(failures, r.join(&l))
+		failed.Add(r.join(&l))
 	}
 	for _, declared := range p.Databases {
 		d := database{Database: declared, login: l.loginOf(cmp.Or(declared.Owner, l.user.User)).To(declared.Name)}
@@ -142,11 +130,11 @@ func (r *runner) resolve(scope *resolve.Scope, resource *spec.Resource) (launch,
 			d.scripts = append(d.scripts, path(script))
 		}
 		if len(d.scripts) > 0 && slices.Contains([]string{"postgres", "template0", "template1"}, d.Name) {
-			failures = append(failures, fmt.Errorf("the database %s exists from the start, so its init scripts would never run; give them a database of another name", d.Name))
+			failed.Add(fmt.Errorf("the database %s exists from the start, so its init scripts would never run; give them a database of another name", d.Name))
 		}
 		l.databases = append(l.databases, d)
 	}
-	return l, cmp.Or(failures...)
+	return l, failed.Err()
 }
 
 // own fills in a cluster that paddock makes.

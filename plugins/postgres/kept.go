@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/disk"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/state"
@@ -99,11 +100,22 @@ func Stored(dataDir string, match func(spec.Location) bool) []api.StoredData {
 	found, all := []api.StoredData{}, allKept(dataDir)
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		if stored := all[path]; match(stored.Project) {
-			found = append(found, api.StoredData{Project: stored.Project.Path, ID: strings.TrimSuffix(filepath.Base(path), ".json"), Path: stored.Home})
+			found = append(found, api.StoredData{Project: stored.Project.Path, Folder: stored.Project.Dir, ID: strings.TrimSuffix(filepath.Base(path), ".json"), Path: stored.Home})
 		}
 	}
 	return found
 }
+
+// ListData implements kind.DataKeeper.
+func (Kind) ListData(dataDir string) []api.StoredData {
+	return Stored(dataDir, func(spec.Location) bool { return true })
+}
+
+// SizeOfData implements kind.DataKeeper.
+func (Kind) SizeOfData(data api.StoredData) int64 { return disk.Usage(data.Path) }
+
+// DeleteData implements kind.DataKeeper.
+func (Kind) DeleteData(dataDir string, data api.StoredData) error { return Delete(dataDir, data) }
 
 // Delete removes a cluster that Stored has listed.
 func Delete(dataDir string, data api.StoredData) error {

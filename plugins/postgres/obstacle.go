@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/probes"
@@ -47,23 +48,26 @@ func (l launch) install() (pg.Install, error) {
 // wouldSpawn reports whether a start, or restart, means a new server and not joining one that runs.
 func (r *runner) wouldSpawn(l launch) bool {
 	postmaster, _ := probes.ReadPostmaster(l.dataDir)
-	return !postmaster.Running || r.clusters.Get(l.id) != nil && r.startedHere(postmaster)
+	return !postmaster.Running || r.Get(l.id) != nil && r.startedHere(postmaster)
 }
 
-// Obstacle implements kind.Kind.
+// Obstacle implements kind.Runner.
 func (r *runner) Obstacle(definition kind.Definition) error {
 	l := definition.Launch.(launch)
 	if !r.wouldSpawn(l) {
 		return nil
 	}
+	var failed failures.List
 	if l.logFile != "" && !exists(filepath.Dir(l.logFile)) {
-		return fmt.Errorf("the folder of its log_file %s does not exist; create it, or correct log_file", l.logFile)
+		failed.Add(fmt.Errorf("the folder of its log_file %s does not exist; create it, or correct log_file", l.logFile))
 	}
-	if _, err := l.install(); err != nil || l.owned || l.port != 0 {
-		return err
+	_, err := l.install()
+	failed.Add(err)
+	// The engine sees to a port that the file declares.
+	if !l.owned && l.port == 0 && r.Get(l.id) == nil {
+		if listeners, _ := probes.Listeners(l.user.Port); len(listeners) > 0 {
+			failed.Add(fmt.Errorf("its port %d is held by %s; stop that, or give it another `port`", l.user.Port, probes.DescribeHolder(listeners)))
+		}
 	}
-	if listeners, _ := probes.Listeners(l.user.Port); len(listeners) > 0 && r.clusters.Get(l.id) == nil {
-		return fmt.Errorf("its port %d is held by %s; stop that, or give it another `port`", l.user.Port, probes.DescribeHolder(listeners))
-	}
-	return nil
+	return failed.Err()
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/paddock-run/paddock/spec"
 )
 
-// Refer implements kind.Kind.
+// Refer implements kind.Runner.
 func (r *runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference spec.Reference) (resolve.Value, error) {
 	if reference.Field == "host" {
 		return resolve.Value{Text: pg.Host}, nil
@@ -70,7 +70,7 @@ func secret(text string, login pg.Login) resolve.Value {
 	return value
 }
 
-// Environment implements kind.Kind: the project's, with libpq's variables for
+// Environment implements kind.Runner: the project's, with libpq's variables for
 // the first declared database, and the cluster's programs on PATH.
 func (r *runner) Environment(scope *resolve.Scope, resource *spec.Resource) (resolve.Environment, string, error) {
 	l, err := r.resolve(scope, resource)

@@ -1,7 +1,5 @@
 //go:build unix
 
-// Package postgres is the kind of resource that is a PostgreSQL cluster: one
-// that paddock makes and keeps, or one that exists already.
 package postgres
 
 import (
@@ -26,15 +24,18 @@ const recordFolder = "clusters"
 type runner struct {
 	host kind.Host
 	// dir holds a record of each cluster in use.
-	dir      string
-	clusters kind.Instances[cluster]
+	dir string
+	kind.Instances[*cluster]
 }
 
+// Open implements kind.Kind.
+func (Kind) Open(host kind.Host) (kind.Runner, error) { return Open(host) }
+
 // Open finds the clusters that a project was using, and goes on following them.
-func Open(host kind.Host) (kind.Kind, error) {
+func Open(host kind.Host) (kind.Runner, error) {
 	r := &runner{host: host, dir: filepath.Join(host.Dir, recordFolder)}
 	// After a corrupt record, the next start finds the server by its pid file.
-	err := kind.EachRecord(host, r.dir, func(id string, rec record) error {
+	err := kind.Adopt(host, r.dir, func(id string, rec record) error {
 		if rec.Boot == probes.BootID() {
 			r.follow(id, rec)
 		}
@@ -75,21 +76,14 @@ func (r *runner) startedHere(postmaster probes.Postmaster) bool {
 }
 
 func (r *runner) restartSettings(id string) []string {
-	if c := r.clusters.Get(id); c != nil {
-		return c.snapshot().RestartSettings
+	if c := r.Get(id); c != nil {
+		return c.record.Get().RestartSettings
 	}
 	return nil
 }
 
-// Observe implements kind.Kind.
-func (r *runner) Observe(into map[string]reconcile.Observed) {
-	for id, c := range r.clusters.All {
-		into[id] = c.observe()
-	}
-}
-
-// Glance looks at a cluster that is not wanted, which may run all the same.
-func (r *runner) Glance(scope *resolve.Scope, resource *spec.Resource) reconcile.Observed {
+// ObserveUnwanted implements kind.Stateful.
+func (r *runner) ObserveUnwanted(scope *resolve.Scope, resource *spec.Resource) reconcile.Observed {
 	if resource.Postgres == nil {
 		return reconcile.Observed{}
 	}
@@ -101,45 +95,53 @@ func (r *runner) Glance(scope *resolve.Scope, resource *spec.Resource) reconcile
 	if err != nil || !postmaster.Running || !filepath.IsAbs(dataDir) {
 		return reconcile.Observed{}
 	}
-	c := &cluster{postmaster: postmaster, record: record{Converged: true}}
-	got := c.observe()
+	got := record{Server: kind.Server{Converged: true}, Postmaster: postmaster}.observe()
 	got.Reason = "running, though this project has not asked for it"
 	return got
 }
 
-// Members implements kind.Kind.
+// Members implements kind.Runner.
 func (r *runner) Members(id string, table *probes.Table) []probes.Process {
-	c := r.clusters.Get(id)
+	c := r.Get(id)
 	if c == nil {
 		return nil
 	}
-	postmaster, _ := probes.ReadPostmaster(c.snapshot().DataDir)
+	postmaster, _ := probes.ReadPostmaster(c.record.Get().DataDir)
 	if !postmaster.Running {
 		return nil
 	}
 	return slices.Concat([]probes.Process{postmaster.Process}, table.Children(postmaster.Process.PID))
 }
 
-// sharing makes the projects that share a cluster take turns to start and stop it.
-var sharing sync.Map
+// turns makes the projects that share a cluster take turns to start and stop it.
+// It maps a data directory to a channel with room for one.
+var turns sync.Map
 
-func lockCluster(dataDir string) (unlock func()) {
+// awaitTurn gives up when ctx ends.
+func awaitTurn(ctx context.Context, dataDir string) (done func(), err error) {
 	if real, err := filepath.EvalSymlinks(dataDir); err == nil {
 		dataDir = real
 	}
-	lock, _ := sharing.LoadOrStore(dataDir, &sync.Mutex{})
-	lock.(*sync.Mutex).Lock()
-	return lock.(*sync.Mutex).Unlock
+	stored, _ := turns.LoadOrStore(dataDir, make(chan struct{}, 1))
+	turn := stored.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
-// Stop implements kind.Kind.
+// Stop implements kind.Runner.
 func (r *runner) Stop(ctx context.Context, id string) error {
-	c := r.clusters.Get(id)
+	c := r.Get(id)
 	if c == nil {
 		return nil
 	}
-	rec := c.snapshot()
-	defer lockCluster(rec.DataDir)()
+	rec := c.record.Get()
+	// A forced stop still waits its turn: its context has ended only to skip the grace.
+	done, _ := awaitTurn(context.WithoutCancel(ctx), rec.DataDir)
+	defer done()
 	postmaster, _ := probes.ReadPostmaster(rec.DataDir)
 	if postmaster.Running {
 		rec.Started = c.startedAs(postmaster)
@@ -167,23 +169,23 @@ func (r *runner) isShared(id string, own record) bool {
 	return false
 }
 
-// Forget implements kind.Kind.
+// Forget implements kind.Runner.
 func (r *runner) Forget(id string) error {
-	c := r.clusters.Get(id)
+	c := r.Get(id)
 	if c == nil {
 		return nil
 	}
 	c.retire()
-	if err := r.host.RemoveRecord(r.recordPath(id)); err != nil {
+	if err := c.record.Remove(); err != nil {
 		return err
 	}
-	r.clusters.Delete(id)
+	r.Delete(id)
 	return nil
 }
 
-// Close implements kind.Kind.
+// Close implements kind.Runner.
 func (r *runner) Close() {
-	for _, c := range r.clusters.All {
+	for _, c := range r.All() {
 		c.retire()
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -78,7 +78,7 @@ func (s *survey) lookAtSettings(ctx context.Context) error {
 
 // reloadSettings puts the declared settings in force, and returns those that need a restart.
 func (s *survey) reloadSettings(ctx context.Context, rewritten bool) (pending []string, err error) {
-	changed := rewritten || slices.ContainsFunc(s.mends, func(m mend) bool { return strings.HasPrefix(m.Path, "settings.") })
+	changed := rewritten || slices.ContainsFunc(s.repairs, func(repair kind.Repair) bool { return strings.HasPrefix(repair.Path, "settings.") })
 	if changed {
 		err = s.reload(ctx)
 	}

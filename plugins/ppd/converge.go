@@ -3,7 +3,6 @@
 package ppd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/fakeagent"
@@ -31,20 +31,13 @@ type installed struct {
 	Seen int `json:"seen,omitempty"`
 }
 
-// A mend is one difference between the daemon and the file, and how to end it.
-// `diff` prints the same list that `up` works through.
-type mend struct {
-	reconcile.FieldChange
-	apply func(context.Context) error
-}
-
 // survey asks its questions side by side, since each call takes seconds.
-func (in *instance) survey(ctx context.Context, l launch) (mends []mend, err error) {
+func (in *instance) survey(ctx context.Context, l launch) (repairs []kind.Repair, err error) {
 	sources, err := l.sources()
-	if err = cmp.Or(l.checkWorkspace(), err); err != nil {
+	if err := failures.Join(l.checkWorkspace(), err); err != nil {
 		return nil, err
 	}
-	cli, known := l.store().CLI(in.daemon), in.snapshot().Installed
+	cli, known := l.store().CLI(in.daemon), in.record.Get().Installed
 	var asking sync.WaitGroup
 	var plugins []paseo.Plugin
 	var pluginsErr error
@@ -55,18 +48,19 @@ func (in *instance) survey(ctx context.Context, l launch) (mends []mend, err err
 	if !isOpen {
 		isOpen, err = cli.HasWorkspace(ctx, l.Workspace)
 	}
-	if asking.Wait(); cmp.Or(err, pluginsErr) != nil {
-		return nil, cmp.Or(err, pluginsErr)
+	asking.Wait()
+	if err := failures.Join(err, pluginsErr); err != nil {
+		return nil, err
 	}
 	if !isOpen {
-		mends = append(mends, mend{reconcile.FieldChange{Path: "workspace", To: &l.Workspace}, func(ctx context.Context) error {
+		repairs = append(repairs, kind.Repair{FieldChange: reconcile.FieldChange{Path: "workspace", To: &l.Workspace}, Apply: func(ctx context.Context) error {
 			_, err := cli.OpenWorkspace(ctx, l.Workspace)
 			return err
 		}})
 	}
 	for _, id := range slices.Sorted(maps.Keys(known)) {
 		if present := install.Find(plugins, id); present != nil && !slices.ContainsFunc(sources, func(s install.Source) bool { return s.ID == id }) {
-			mends = append(mends, mend{reconcile.FieldChange{Path: "plugins." + id, From: &present.Status}, func(ctx context.Context) error {
+			repairs = append(repairs, kind.Repair{FieldChange: reconcile.FieldChange{Path: "plugins." + id, From: &present.Status}, Apply: func(ctx context.Context) error {
 				err := cli.Remove(ctx, id)
 				if err == nil {
 					in.remember(id, nil)
@@ -77,12 +71,12 @@ func (in *instance) survey(ctx context.Context, l launch) (mends []mend, err err
 	}
 	for _, source := range sources {
 		if from, differs := standing(source, install.Find(plugins, source.ID), known[source.ID]); differs {
-			mends = append(mends, mend{reconcile.FieldChange{Path: "plugins." + source.ID, From: from, To: new(paseo.Running)}, func(ctx context.Context) error {
+			repairs = append(repairs, kind.Repair{FieldChange: reconcile.FieldChange{Path: "plugins." + source.ID, From: from, To: new(paseo.Running)}, Apply: func(ctx context.Context) error {
 				return in.install(ctx, cli, source)
 			}})
 		}
 	}
-	return mends, nil
+	return repairs, nil
 }
 
 // standing says how a plugin differs from its source. Nil is absent.
@@ -113,7 +107,7 @@ func (in *instance) install(ctx context.Context, cli paseo.CLI, source install.S
 		}
 	}
 	// Taken first, so that a change during the install is seen after it.
-	now := installed{Digest: digestOf(source), Seen: in.snapshot().Installed[source.ID].Seen}
+	now := installed{Digest: digestOf(source), Seen: in.record.Get().Installed[source.ID].Seen}
 	result, err := install.Install(ctx, cli, source)
 	if err != nil {
 		return err
@@ -125,7 +119,8 @@ func (in *instance) install(ctx context.Context, cli paseo.CLI, source install.S
 	}
 	_, _ = fmt.Fprintln(in.log, result.Report())
 	now.Status = result.Status
-	if in.remember(source.ID, &now); !result.OK() {
+	in.remember(source.ID, &now)
+	if !result.OK() {
 		return errors.New("plugin " + result.String())
 	}
 	return nil
@@ -135,7 +130,8 @@ func (in *instance) remember(id string, plugin *installed) {
 	in.change(func(rec *record) {
 		next := map[string]installed{}
 		maps.Copy(next, rec.Installed)
-		if delete(next, id); plugin != nil {
+		delete(next, id)
+		if plugin != nil {
 			next[id] = *plugin
 		}
 		rec.Installed = next
@@ -144,7 +140,7 @@ func (in *instance) remember(id string, plugin *installed) {
 
 // settle waits for the daemon, and brings its contents to a definition.
 func (in *instance) settle(ctx context.Context, definition kind.Definition) error {
-	if !in.snapshot().Converged {
+	if !in.record.Get().Converged {
 		if err := in.daemon.AwaitReady(ctx); ctx.Err() != nil {
 			return nil
 		} else if failure, ok := errors.AsType[*daemon.StartError](err); ok {
@@ -155,12 +151,12 @@ func (in *instance) settle(ctx context.Context, definition kind.Definition) erro
 		}
 		// In the log, its start comes before its plugins' lines.
 		in.copyOutput()
-		in.noteListening()
+		in.noteListening(false)
 	}
 	l := definition.Launch.(launch)
 	in.converging.Lock()
 	defer in.converging.Unlock()
-	before := in.snapshot().Launch
+	before := in.record.Get().Launch
 	// The records stay where the daemon's start put them.
 	l.Env = before.Env
 	if stored, _ := l.store().Load(in.daemon.Name); stored != nil && l.KeepHome != before.KeepHome {
@@ -181,31 +177,27 @@ func (in *instance) settle(ctx context.Context, definition kind.Definition) erro
 
 // converge returns what is still amiss. One broken plugin keeps no other from loading.
 func (in *instance) converge(ctx context.Context, l launch) (problem string) {
-	mends, err := in.survey(ctx, l)
-	for _, m := range mends {
-		err = errors.Join(err, m.apply(ctx))
+	repairs, err := in.survey(ctx, l)
+	var failed failures.List
+	failed.Add(err)
+	for _, repair := range repairs {
+		failed.Add(repair.Apply(ctx))
 	}
-	if err == nil {
+	if failed.Err() == nil {
 		return ""
 	}
-	return strings.ReplaceAll(err.Error(), "\n", "; ")
+	return strings.ReplaceAll(failed.Err().Error(), "\n", "; ")
 }
 
 // Drift returns where a running daemon differs from its definition, and changes nothing.
-func (r *runner) Drift(ctx context.Context, definition kind.Definition) (drift []reconcile.FieldChange) {
-	in := r.instances.Get(definition.ID)
-	if in == nil || !in.snapshot().Converged {
+func (r *runner) Drift(ctx context.Context, definition kind.Definition) []reconcile.FieldChange {
+	in := r.Get(definition.ID)
+	if in == nil || !in.record.Get().Converged {
 		return nil
 	}
-	mends, err := in.survey(ctx, definition.Launch.(launch))
+	repairs, err := in.survey(ctx, definition.Launch.(launch))
 	if err != nil {
 		return []reconcile.FieldChange{{Path: "contents", From: new(err.Error()), To: new("as declared")}}
 	}
-	for _, m := range mends {
-		drift = append(drift, m.FieldChange)
-	}
-	if len(drift) == 0 && in.snapshot().Problem != "" {
-		drift = append(drift, reconcile.FieldChange{Path: "state", From: new(string(reconcile.Unhealthy)), To: new(string(reconcile.Ready))})
-	}
-	return drift
+	return in.record.Get().Drift(repairs)
 }

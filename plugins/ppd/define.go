@@ -3,7 +3,6 @@
 package ppd
 
 import (
-	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
@@ -38,7 +38,7 @@ type launch struct {
 
 func (l launch) store() daemon.Store { return daemon.Store{Env: guard.Env(l.Env)} }
 
-// Define implements kind.Kind.
+// Define implements kind.Runner.
 func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Definition, error) {
 	ports, err := scope.Ports(resource)
 	if err != nil {
@@ -54,10 +54,12 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 		Project: scope.Location.Path, Env: environment.All, Masks: environment.Masks,
 		Home: r.home(scope, resource.ID), Port: ports[""], FakeAgent: d.FakeAgent, KeepHome: d.KeepHome,
 	}
-	failures := []error{guard.Port(l.Port), guard.Env(l.Env).Home(l.Home)}
+	fields, err := kind.ResolveFields(Kind{}, scope, resource)
+	var failed failures.List
+	failed.Add(guard.Port(l.Port), guard.Env(l.Env).Home(l.Home), err)
 	path := func(template spec.Template) string {
 		path, err := scope.Path(template)
-		failures = append(failures, err)
+		failed.Add(err)
 		return path
 	}
 	if d.Workspace != "" {
@@ -66,33 +68,26 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	for _, plugin := range d.Plugins {
 		l.Plugins = append(l.Plugins, path(plugin))
 	}
-	fields := scope.Fields(resource, ports)
-	fields.Update("workspace", l.Workspace)
-	fields.Update("plugins", resolve.List(l.Plugins))
-	fields.Update("fake_agent", resolve.Flag(l.FakeAgent))
-	fields.Update("keep_home", resolve.Flag(l.KeepHome))
-	return kind.Definition{Resource: resource, Fields: fields.List(), Binds: ports, Launch: l}, cmp.Or(failures...)
+	return kind.Definition{Resource: resource, Fields: fields.List(), Binds: ports, Launch: l}, failed.Err()
 }
 
 // home is the same for each start, since those that need a daemon outlast its restart.
 // The project's secret key keeps other users from guessing it.
 func (r *runner) home(scope *resolve.Scope, id string) string {
-	if in := r.instances.Get(id); in != nil {
-		return in.snapshot().Launch.Home
+	if in := r.Get(id); in != nil {
+		return in.record.Get().Launch.Home
 	}
 	mac := hmac.New(sha256.New, scope.HashKey)
 	mac.Write([]byte("dev daemon\x00" + id))
 	return guard.Env(scope.Caller).NewHome(id, hex.EncodeToString(mac.Sum(nil)[:6]))
 }
 
-// Obstacle implements kind.Kind.
+// Obstacle implements kind.Runner.
 func (*runner) Obstacle(definition kind.Definition) error {
 	l := definition.Launch.(launch)
-	if _, err := paseo.Find(guard.Env(l.Env), ""); err != nil {
-		return err
-	}
-	_, err := l.sources()
-	return cmp.Or(l.checkWorkspace(), err)
+	_, programErr := paseo.Find(guard.Env(l.Env), "")
+	_, sourcesErr := l.sources()
+	return failures.Join(programErr, l.checkWorkspace(), sourcesErr)
 }
 
 func (l launch) checkWorkspace() error {
@@ -107,24 +102,25 @@ func (l launch) sources() (sources []install.Source, err error) {
 	if l.FakeAgent {
 		sources = append(sources, install.Source{ID: fakeagent.ID, Dir: fakeagent.Dir(l.Home)})
 	}
+	var failed failures.List
 	for _, dir := range l.Plugins {
 		source, err := install.FromDir(dir)
 		if err != nil {
-			return nil, err
+			failed.Add(err)
+		} else if i := slices.IndexFunc(sources, func(other install.Source) bool { return other.ID == source.ID }); i >= 0 {
+			failed.Add(fmt.Errorf("the plugins in %s and %s both have the id %q; change one", sources[i].Dir, dir, source.ID))
+		} else {
+			sources = append(sources, source)
 		}
-		if i := slices.IndexFunc(sources, func(other install.Source) bool { return other.ID == source.ID }); i >= 0 {
-			return nil, fmt.Errorf("the plugins in %s and %s both have the id %q; change one", sources[i].Dir, dir, source.ID)
-		}
-		sources = append(sources, source)
 	}
-	return sources, nil
+	return sources, failed.Err()
 }
 
-// Refer implements kind.Kind.
+// Refer implements kind.Runner.
 func (*runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference spec.Reference) (resolve.Value, error) {
 	switch reference.Field {
 	case "host":
-		return resolve.Value{Text: "127.0.0.1"}, nil
+		return resolve.Value{Text: host}, nil
 	case "dir":
 		dir, err := scope.Path(resource.DevDaemon.Workspace)
 		return resolve.Value{Text: dir}, err
@@ -136,7 +132,7 @@ func (*runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference sp
 	}
 }
 
-// Environment implements kind.Kind: that of a process which needs the daemon, in its workspace.
+// Environment implements kind.Runner: that of a process which needs the daemon, in its workspace.
 func (r *runner) Environment(scope *resolve.Scope, resource *spec.Resource) (resolve.Environment, string, error) {
 	environment, err := scope.Environment(scope.Project.Environment, nil)
 	if err != nil {

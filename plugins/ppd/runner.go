@@ -1,34 +1,33 @@
 //go:build unix
 
-// Package ppd is the kind of resource that is an isolated Paseo daemon, with its workspace and plugins.
 package ppd
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
-	"time"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/probes"
-	"github.com/paddock-run/paddock/reconcile"
-	"github.com/paddock-run/paddock/runtime/state"
 )
 
 type runner struct {
 	host kind.Host
 	// dir holds a record of each daemon.
-	dir       string
-	instances kind.Instances[instance]
+	dir string
+	kind.Instances[*instance]
 }
 
+// Open implements kind.Kind.
+func (Kind) Open(host kind.Host) (kind.Runner, error) { return Open(host) }
+
 // Open finds the dev daemons that a project has left, and goes on following them.
-func Open(host kind.Host) (kind.Kind, error) {
+func Open(host kind.Host) (kind.Runner, error) {
 	r := &runner{host: host, dir: filepath.Join(host.Dir, "daemons")}
 	// After a corrupt record, the next start finds the daemon by ppd's record of it.
-	if err := kind.EachRecord(host, r.dir, r.adopt); err != nil {
+	if err := kind.Adopt(host, r.dir, r.adopt); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -44,42 +43,39 @@ func (r *runner) adopt(id string, rec record) error {
 	if holder, _ := probes.Lookup(running.PID); holder.Alive() && !running.Live() {
 		running.PID = 0
 	}
+	// A start that nobody saw fail says nothing of the next, so it counts as a death and is tried again.
+	if !running.Live() && rec.Failure == "" {
+		rec.Converged = true
+	}
 	r.follow(id, rec, *running)
 	return nil
 }
 
 func (r *runner) name(id string) string { return daemon.DeclaredName(r.host.Project, id) }
 
-func (r *runner) recordPath(id string) string { return kind.RecordPath(r.dir, id) }
-
-// Observe implements kind.Kind.
-func (r *runner) Observe(into map[string]reconcile.Observed) {
-	for id, in := range r.instances.All {
-		into[id] = in.observe()
-	}
-}
-
-// Members implements kind.Kind.
+// Members implements kind.Runner.
 func (r *runner) Members(id string, table *probes.Table) []probes.Process {
-	if in := r.instances.Get(id); in != nil {
+	if in := r.Get(id); in != nil {
 		return guard.Members(table, in.daemon.PID, in.daemon.Home)
 	}
 	return nil
 }
 
-// Start implements kind.Kind. It returns once the workspace and the plugins are as declared.
+// Start implements kind.Runner. It returns once the workspace and the plugins are as declared.
 func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 	if err := r.Obstacle(definition); err != nil {
 		return err
 	}
 	id, l := definition.ID, definition.Launch.(launch)
-	rec := record{Fields: definition.Fields, Generation: definition.Generation, Needs: definition.Needs, Launch: l, StartedAt: time.Now()}
+	var last *kind.Server
 	// One that died leaves its home to the next.
-	if previous := r.instances.Get(id); previous != nil {
-		rec.continueFrom(previous.snapshot())
+	if previous := r.Get(id); previous != nil {
+		last = new(previous.record.Get().Server)
 		previous.retire()
 	}
-	if err := state.SaveUnsynced(r.recordPath(id), rec); err != nil {
+	rec := record{Server: kind.NewServer(definition, last, stableAfter), Launch: l}
+	intent := kind.NewRecord(r.host, r.dir, id, rec)
+	if err := intent.Save(); err != nil {
 		return err
 	}
 	wanted := daemon.Record{Name: r.name(id), Port: l.Port, Home: l.Home, Project: l.Project, ID: id, KeepHome: l.KeepHome}
@@ -91,25 +87,27 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 		}
 	}
 	if err != nil {
-		return errors.Join(err, r.drop(id))
+		r.Delete(id)
+		return failures.Join(err, intent.Remove())
 	}
 	rec.PID = running.PID
 	in := r.follow(id, rec, running)
-	in.change(func(*record) {})
+	_ = in.record.Save()
+	r.host.Wake()
 	return in.settle(ctx, definition)
 }
 
-// Update implements kind.Kind.
+// Update implements kind.Runner.
 func (r *runner) Update(ctx context.Context, definition kind.Definition) error {
-	if in := r.instances.Get(definition.ID); in != nil {
+	if in := r.Get(definition.ID); in != nil {
 		return in.settle(ctx, definition)
 	}
 	return nil
 }
 
-// Stop implements kind.Kind.
+// Stop implements kind.Runner.
 func (r *runner) Stop(ctx context.Context, id string) error {
-	in := r.instances.Get(id)
+	in := r.Get(id)
 	if in == nil {
 		return nil
 	}
@@ -121,14 +119,14 @@ func (r *runner) Stop(ctx context.Context, id string) error {
 	return r.Forget(id)
 }
 
-// Forget implements kind.Kind. It clears away the home of a daemon that is gone.
+// Forget implements kind.Runner. It clears away the home of a daemon that is gone.
 func (r *runner) Forget(id string) error {
-	in := r.instances.Get(id)
+	in := r.Get(id)
 	if in == nil {
 		return nil
 	}
 	in.retire()
-	store, gone := in.snapshot().Launch.store(), in.daemon
+	store, gone := in.record.Get().Launch.store(), in.daemon
 	// `ppd daemon down --keep-home` says so in ppd's record.
 	if now, _ := store.Load(gone.Name); now != nil {
 		gone.KeepHome = now.KeepHome
@@ -138,20 +136,16 @@ func (r *runner) Forget(id string) error {
 	} else if gone.KeepHome {
 		r.host.Notify(id, "kept its home, "+gone.Home)
 	}
-	return r.drop(id)
-}
-
-func (r *runner) drop(id string) error {
-	if err := r.host.RemoveRecord(r.recordPath(id)); err != nil {
+	if err := in.record.Remove(); err != nil {
 		return err
 	}
-	r.instances.Delete(id)
+	r.Delete(id)
 	return nil
 }
 
-// Close implements kind.Kind.
+// Close implements kind.Runner.
 func (r *runner) Close() {
-	for _, in := range r.instances.All {
+	for _, in := range r.All() {
 		in.retire()
 	}
 }

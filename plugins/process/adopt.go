@@ -5,7 +5,6 @@ package process
 import (
 	"context"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -34,8 +33,7 @@ func (r *runner) adoptAll() error {
 		switch {
 		case !in.find(table):
 			if !r.host.ReadOnly {
-				in.retire()
-				_ = os.Remove(kind.RecordPath(r.dir, rec.ID))
+				_ = in.retire()
 			}
 			continue
 		case r.host.ReadOnly:
@@ -44,7 +42,7 @@ func (r *runner) adoptAll() error {
 			rec.Handle.KillProbes(table)
 			in.adopt()
 		}
-		r.instances.Put(rec.ID, in)
+		r.Put(rec.ID, in)
 	}
 	looks.Wait()
 	return nil
@@ -53,7 +51,7 @@ func (r *runner) adoptAll() error {
 // readRecords returns the stored records, and one for each unit that has FIFOs but none.
 func (r *runner) readRecords() (map[string]record, error) {
 	records := map[string]record{}
-	err := kind.EachRecord(r.host, r.dir, func(id string, rec record) error {
+	err := kind.Adopt(r.host, r.dir, func(id string, rec record) error {
 		if rec.ID != id {
 			return fmt.Errorf("%s is %w (it is not this resource's record)", kind.RecordPath(r.dir, id), state.ErrCorrupt)
 		}
@@ -68,7 +66,7 @@ func (r *runner) readRecords() (map[string]record, error) {
 		if _, recorded := records[id]; !recorded {
 			// With no fields it differs from any definition, so the next `up` restarts it.
 			records[id] = record{
-				ID: id, Boot: probes.BootID(), Handle: handle, StartedAt: time.Now(),
+				ID: id, Boot: probes.BootID(), Handle: handle, Life: kind.Life{StartedAt: time.Now()},
 				Launch: launch{Args: []string{"unknown"}, Policy: policy{StopSignal: "SIGTERM", StopGrace: 5 * time.Second}},
 			}
 		}
@@ -78,7 +76,7 @@ func (r *runner) readRecords() (map[string]record, error) {
 
 // find looks for the unit, and reports whether the record still means anything.
 func (in *instance) find(table *probes.Table) bool {
-	rec := &in.record
+	rec := in.record.Get()
 	if len(rec.Launch.Args) == 0 {
 		return rec.Boot == probes.BootID()
 	}
@@ -89,20 +87,23 @@ func (in *instance) find(table *probes.Table) bool {
 	spawned := rec.Handle.Leader.PID != 0
 	rec.Handle = in.unit.Handle()
 	if members := in.unit.Members(table); len(members) > 0 {
-		in.pid = members[0].PID
+		rec.Now.PID = members[0].PID
 	}
 	if rec.Launch.TTY && rec.Ending == nil {
 		// Its terminal closed with the last supervisor, so whatever is left is deaf and mute.
 		rec.Stopping = true
 	}
+	in.record.Set(func(stored *record) { *stored = rec })
 	// An intent that came to nothing leaves no trace.
 	return spawned || rec.Handle.Leader.PID != 0 || rec.Ending != nil
 }
 
 func (in *instance) adopt() {
-	rec := in.record
-	if !rec.ReadyAt.IsZero() && (in.unit == nil || in.pid != 0) {
-		in.health = reconcile.Ready
+	rec := in.record.Get()
+	isGone := in.unit != nil && rec.Now.PID == 0
+	isReady := !rec.ReadyAt.IsZero() && !isGone
+	if isReady {
+		in.record.Set(func(rec *record) { rec.Now.Health = reconcile.Ready })
 	}
 	if pattern := rec.Launch.Policy.Probe.Log; pattern != "" && rec.Ending == nil {
 		in.logProbe.expect(pattern)
@@ -118,11 +119,11 @@ func (in *instance) adopt() {
 		if !rec.Ending.Cleared && (!rec.Ending.succeeded() || !rec.Ending.RetryAt.IsZero()) {
 			in.life.start(func(ctx context.Context) { in.clear(ctx); in.saveOrWarn() })
 		}
-	case in.unit != nil && in.pid == 0 && rec.Launch.Policy.Probe.isNone():
+	case isGone && rec.Launch.Policy.Probe.isNone():
 		// With no probe it would pass for ready in the moment before its end is seen.
 		in.life.start(in.awaitAndEnd)
 	default:
-		if in.health == reconcile.Ready && rec.Launch.Policy.Probe.Log != "" {
+		if isReady && rec.Launch.Policy.Probe.Log != "" {
 			in.logProbe.assumeMatched()
 		}
 		in.supervise()
@@ -131,24 +132,27 @@ func (in *instance) adopt() {
 
 // lookOnce judges the instance without a supervisor. It runs no command.
 func (in *instance) lookOnce() {
-	rec := &in.record
+	rec := in.record.Get()
 	l := rec.Launch
 	switch p := l.Policy.Probe; {
 	case rec.Ending != nil || rec.Stopping:
-	case in.unit != nil && in.pid == 0 && (!l.Job || !rec.CommandSucceeded):
+	case in.unit != nil && rec.Now.PID == 0 && (!l.Job || !rec.CommandSucceeded):
 		rec.Ending = &ending{Reason: "ended while no supervisor ran", Cleared: len(l.Policy.StopArgs) == 0}
 	case l.Job:
 	case p.Log != "" || len(p.Exec) > 0:
 		if !rec.ReadyAt.IsZero() {
-			in.health = reconcile.Ready
+			rec.Now.Health = reconcile.Ready
 		}
 	default:
 		ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
 		defer cancel()
 		if err := in.check(ctx, l, true); err == nil {
-			in.health = reconcile.Ready
-		} else if in.reason = err.Error(); !rec.ReadyAt.IsZero() {
-			in.health = reconcile.Unhealthy
+			rec.Now.Health = reconcile.Ready
+		} else if rec.ReadyAt.IsZero() {
+			rec.Now.Reason = err.Error()
+		} else {
+			rec.Now.Health, rec.Now.Reason = reconcile.Unhealthy, err.Error()
 		}
 	}
+	in.record.Set(func(stored *record) { *stored = rec })
 }

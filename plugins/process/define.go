@@ -5,11 +5,11 @@ package process
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
@@ -48,129 +48,85 @@ type policy struct {
 	SessionOnly bool          `json:"session_only,omitempty"`
 }
 
-// A definer keeps the first error, so that resolving reads as a list.
+// A definer gathers failures and secrets, so that resolving reads as a list.
 type definer struct {
 	scope  *resolve.Scope
 	fields *resolve.Fields
 	masks  []string
-	err    error
+	failed failures.List
 }
 
-// Define implements kind.Kind.
+// Define implements kind.Runner.
 func (*runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Definition, error) {
 	p := resource.Process
 	ports, err := scope.Ports(resource)
 	if err != nil {
 		return kind.Definition{}, err
 	}
-	d := &definer{scope: scope, fields: scope.Fields(resource, ports)}
+	d := &definer{scope: scope}
+	d.fields, err = kind.ResolveFields(Kind{}, scope, resource)
+	d.failed.Add(err)
+
 	l := launch{Job: p.Once, HasInputs: len(p.Inputs) > 0, TTY: p.TTY, Ports: ports}
-	l.Repo, l.Dir = d.folders(p)
-	l.Env, l.Masks = d.environment(resource, l.Dir, ports)
-	l.Args = d.command("command", p.Command, d.fields.RestartValue)
-	l.Policy = d.policy(p, ports)
-	l.Masks = append(l.Masks, d.masks...)
-	d.fields.Restart("once", resolve.Flag(p.Once))
-	d.fields.Restart("tty", resolve.Flag(p.TTY))
-	if l.HasInputs && d.err == nil {
+	l.Repo, l.Dir, err = folders(scope, p)
+	d.failed.Add(err)
+	l.Env = d.environment(resource, l.Dir, ports)
+	l.Args = d.command(p.Command)
+	l.Policy = d.policy(p, ports[""])
+	l.Masks = d.masks
+	if l.HasInputs && d.failed.Err() == nil {
 		d.inputs(resource, l.Repo)
 	}
+
 	definition := kind.Definition{Resource: resource, Fields: d.fields.List(), Launch: l}
 	if len(l.Args) > 0 {
 		definition.Binds = ports
 	}
-	return definition, d.err
+	return definition, d.failed.Err()
 }
 
-func (d *definer) keep(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-}
-
-func (d *definer) expand(template spec.Template) resolve.Value {
+func (d *definer) text(template spec.Template) string {
 	value, err := d.scope.Expand(template)
-	d.keep(err)
+	d.failed.Add(err)
 	d.masks = append(d.masks, value.Masks...)
-	return value
+	return value.Text
 }
 
-func (d *definer) folders(p *spec.Process) (repo, dir string) {
-	repo, err := d.scope.Path(p.Repo)
-	d.keep(err)
-	dir, err = d.scope.Path(p.Repo, p.Dir)
-	d.keep(err)
-	inside, err := filepath.Rel(repo, dir)
-	if err != nil || !filepath.IsLocal(inside) {
-		d.keep(fmt.Errorf("its dir %s is outside its repo %s; set repo to a folder that holds it", dir, repo))
-	}
-	d.fields.Restart("repo", repo)
-	d.fields.Restart("dir", inside)
-	return repo, dir
-}
-
-func (d *definer) environment(resource *spec.Resource, dir string, ports map[string]int) (env, masks []string) {
-	environment, err := d.scope.EnvironmentOf(resource, ports)
-	if d.keep(err); err != nil {
-		return nil, nil
-	}
-	d.fields.Environment(environment, ports)
-	if _, declared := environment.Declared["PWD"]; !declared {
-		environment.All["PWD"] = dir
-	}
-	return environment.List(), environment.Masks
-}
-
-func (d *definer) command(path string, command spec.Command, addField func(string, resolve.Value)) []string {
-	if command.IsZero() {
-		return nil
-	}
-	if command.Shell != "" {
-		script := d.expand(command.Shell)
-		addField(path, script)
-		return []string{"/bin/sh", "-c", script.Text}
-	}
-	var args []string
-	var shown resolve.Value
-	for _, template := range command.Args {
-		arg := d.expand(template)
-		args = append(args, arg.Text)
-		shown.Secret = shown.Secret || arg.Secret || arg.Private
-	}
-	shown.Text = resolve.List(args)
-	addField(path, shown)
+func (d *definer) command(command spec.Command) []string {
+	args, whole, err := d.scope.Command(command)
+	d.failed.Add(err)
+	d.masks = append(d.masks, whole.Masks...)
 	return args
 }
 
-func (d *definer) policy(p *spec.Process, ports map[string]int) policy {
-	f := d.fields
-	if p.Ready.Interval > 0 {
-		f.Update("ready.interval", p.Ready.Interval.String())
+func (d *definer) environment(resource *spec.Resource, dir string, ports map[string]int) []string {
+	environment, err := d.scope.EnvironmentFor(resource.Needs, resource.Process.Environment, ports)
+	if err != nil {
+		d.failed.Add(err)
+		return nil
 	}
-	f.Update("ready.timeout", p.Ready.Timeout.String())
-	f.Update("restart", p.Restart)
-	f.Update("max_restarts", strconv.Itoa(p.MaxRestarts))
-	f.Update("watch", resolve.List(p.Watch))
-	f.Update("stop.signal", p.Stop.Signal)
-	f.Update("stop.grace", p.Stop.Grace.String())
-	f.Update("stop.scope", p.Stop.Scope)
+	d.fields.Environment(environment, ports)
+	d.masks = append(d.masks, environment.Masks...)
+	if _, declared := environment.Declared["PWD"]; !declared {
+		environment.All["PWD"] = dir
+	}
+	return environment.List()
+}
+
+func (d *definer) policy(p *spec.Process, port int) policy {
 	return policy{
-		Probe: d.probe(p, ports[""]), Interval: p.Ready.Interval, Timeout: p.Ready.Timeout,
+		Probe: d.probe(p, port), Interval: p.Ready.Interval, Timeout: p.Ready.Timeout,
 		Restart: p.Restart, MaxRestarts: p.MaxRestarts, Watch: p.Watch,
-		StopArgs:   d.command("stop.command", p.Stop.Command, f.UpdateValue),
-		StopSignal: p.Stop.Signal, StopGrace: p.Stop.Grace, SessionOnly: p.Stop.Scope == spec.ScopeSession,
+		StopArgs: d.command(p.Stop.Command), StopSignal: p.Stop.Signal, StopGrace: p.Stop.Grace,
+		SessionOnly: p.Stop.Scope == spec.ScopeSession,
 	}
 }
 
 func (d *definer) probe(p *spec.Process, port int) probe {
-	tcp, http := d.expand(p.Ready.TCP), d.expand(p.Ready.HTTP)
-	d.fields.UpdateValue("ready.tcp", tcp)
-	d.fields.UpdateValue("ready.http", http)
-	d.fields.Update("ready.log", p.Ready.Log)
-	chosen := probe{TCP: tcp.Text, HTTP: http.Text, Log: p.Ready.Log, Exec: d.command("ready.exec", p.Ready.Exec, d.fields.UpdateValue)}
+	chosen := probe{TCP: d.text(p.Ready.TCP), HTTP: d.text(p.Ready.HTTP), Log: p.Ready.Log, Exec: d.command(p.Ready.Exec)}
 	switch {
 	case chosen.TCP != "" && !strings.Contains(chosen.TCP, ":"):
-		chosen.TCP = "localhost:" + chosen.TCP
+		chosen.TCP = host + ":" + chosen.TCP
 	case strings.HasPrefix(chosen.HTTP, "/"):
 		chosen.HTTP = localURL(strconv.Itoa(port)) + chosen.HTTP
 	case chosen.isNone() && port != 0 && !p.Once:
@@ -179,30 +135,38 @@ func (d *definer) probe(p *spec.Process, port int) probe {
 	return chosen
 }
 
+// inputs adds the fields that make a job run again: its files, and the contents of what it needs.
 func (d *definer) inputs(resource *spec.Resource, repo string) {
+	const digestLength = 12
 	digest, err := watch.Digest(repo, resource.Process.Inputs)
-	d.keep(err)
-	d.fields.Restart("inputs", resolve.List(resource.Process.Inputs))
-	d.fields.Restart("inputs.digest", digest[:min(len(digest), 12)])
+	d.failed.Add(err)
+	d.fields.Restart("inputs.digest", digest[:min(len(digest), digestLength)])
 	for _, id := range d.scope.Project.WithNeeds(resource.Needs) {
 		d.fields.Restart("needs."+id+".created", d.scope.Epoch(d.scope.Project.Resource(id)))
 	}
 }
 
-// localURL says localhost, because a dev server may bind only ::1.
-func localURL(port string) string { return "http://localhost:" + port }
+func localURL(port string) string { return "http://" + host + ":" + port }
 
-// Obstacle implements kind.Kind.
+// Obstacle implements kind.Runner.
 func (*runner) Obstacle(definition kind.Definition) error {
 	l := definition.Launch.(launch)
 	if len(l.Args) == 0 {
 		return nil
 	}
-	for _, folder := range [][2]string{{"repo", l.Repo}, {"dir", l.Dir}} {
-		if info, err := os.Stat(folder[1]); err != nil || !info.IsDir() {
-			return fmt.Errorf("its %s %s is not a folder; create it, or correct `%[1]s`", folder[0], folder[1])
-		}
+	if err := checkFolder("repo", l.Repo); err != nil {
+		return err
+	}
+	if err := checkFolder("dir", l.Dir); err != nil {
+		return err
 	}
 	_, err := l.command(l.Args).Program()
 	return err
+}
+
+func checkFolder(key, path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return fmt.Errorf("its %s %s is not a folder; create it, or correct `%[1]s`", key, path)
+	}
+	return nil
 }

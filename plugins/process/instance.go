@@ -4,85 +4,44 @@ package process
 
 import (
 	"cmp"
-	"sync"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"
-	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/runtime/unit"
-	"github.com/paddock-run/paddock/spec"
 )
-
-// mostAppends covers the saves of an ordinary life, and bounds the size of a record's file.
-const mostAppends = 6
 
 // An instance is one start of a process, from its spawn until it is forgotten.
 type instance struct {
-	host kind.Host
-	dir  string
-	id   string
+	host   kind.Host
+	dir    string
+	id     string
+	record *kind.Record[record]
 	// unit is nil for something that is run elsewhere.
 	unit *unit.Unit
-
 	// life waits for the end, and probing for readiness.
 	life, probing task
 	logProbe      logProbe
-
-	saving sync.Mutex
-	// retired keeps a late save from bringing back a record that was removed.
-	retired bool
-	// appendsLeft counts down to when the record's file is next written anew. It starts
-	// at 0, since a death during a first append would leave a file with no whole record.
-	appendsLeft int
-
-	mu      sync.Mutex
-	record  record
-	health  reconcile.State
-	reason  string
-	pid     int
+	// unwatch is used only by the loop's operations, which take turns.
 	unwatch func()
 }
 
 func (r *runner) newInstance(rec record) *instance {
-	return &instance{host: r.host, dir: r.dir, id: rec.ID, record: rec, health: reconcile.Starting, unwatch: func() {}}
-}
-
-func (in *instance) snapshot() record {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.record
-}
-
-// change edits the instance and wakes the loop.
-func (in *instance) change(edit func()) {
-	in.mu.Lock()
-	edit()
-	in.mu.Unlock()
-	in.host.Wake()
+	rec.Now.Health = reconcile.Starting
+	in := &instance{host: r.host, dir: r.dir, id: rec.ID, record: kind.NewRecord(r.host, r.dir, rec.ID, rec), unwatch: func() {}}
+	guard := func(work func()) { r.host.Guard(rec.ID, work) }
+	in.life.guard, in.probing.guard = guard, guard
+	return in
 }
 
 func (in *instance) save() error {
-	in.saving.Lock()
-	defer in.saving.Unlock()
-	if in.retired || in.host.Evicted.Load() {
-		return nil
+	if end := in.record.Get().Ending; end == nil || !end.Cleared {
+		return in.record.Save()
 	}
-	rec := in.snapshot()
-	if rec.Ending != nil && rec.Ending.Cleared {
-		// The record may outlast `down`; the caller's environment must not.
-		rec.Launch.Env, rec.Launch.Masks, in.appendsLeft = nil, nil, 0
-	}
-	write, left := state.Append[record], in.appendsLeft-1
-	if left < 0 {
-		write, left = state.SaveUnsynced[record], mostAppends
-	}
-	err := write(kind.RecordPath(in.dir, in.id), rec)
-	if in.appendsLeft = left; err != nil {
-		in.appendsLeft = 0
-	}
-	return err
+	// The record may outlast `down`; the caller's environment must not.
+	in.record.Set(func(rec *record) { rec.Launch.Env, rec.Launch.Masks = nil, nil })
+	return in.record.Rewrite()
 }
 
 // saveOrWarn is for facts that can be found again by looking, so that a full
@@ -93,17 +52,13 @@ func (in *instance) saveOrWarn() {
 	}
 }
 
-func (in *instance) observe() reconcile.Observed {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	rec := &in.record
-	got := reconcile.Observed{
-		Kind: spec.KindProcess, State: in.health, Reason: in.reason, Live: true, PID: in.pid,
-		Fields: rec.Fields, Generation: rec.Generation, Needs: rec.Needs, Ports: rec.Launch.Ports,
-		StartedAt: rec.StartedAt, Timeout: rec.Launch.Policy.Timeout, Restarts: rec.Restarts,
-		Unproven: rec.Launch.Policy.Probe.isNone() && !rec.Launch.Job,
-	}
-	if rec.Launch.Job && rec.Launch.Policy.Probe.isNone() && got.Reason == "" {
+// Observe implements kind.Instance.
+func (in *instance) Observe() reconcile.Observed {
+	rec := in.record.Get()
+	got, hasProbe := rec.Observed(), !rec.Launch.Policy.Probe.isNone()
+	got.State, got.Reason, got.PID, got.Live = rec.Now.Health, rec.Now.Reason, rec.Now.PID, true
+	got.Ports, got.Timeout, got.Unproven = rec.Launch.Ports, rec.Launch.Policy.Timeout, !hasProbe && !rec.Launch.Job
+	if rec.Launch.Job && !hasProbe && got.Reason == "" {
 		got.Reason = "running"
 	}
 	if end := rec.Ending; end != nil {
@@ -117,29 +72,35 @@ func (in *instance) observe() reconcile.Observed {
 		}
 	}
 	if rec.Stopping {
-		got.State, got.Reason, got.Live = reconcile.Stopping, in.reason, true
+		got.State, got.Reason, got.Live = reconcile.Stopping, rec.Now.Reason, true
 	}
 	return got
+}
+
+func (in *instance) setReason(reason string) {
+	in.record.Change(func(rec *record) { rec.Now.Reason = reason })
 }
 
 func (in *instance) spawn() error {
 	if err := in.save(); err != nil {
 		return err
 	}
-	l := in.record.Launch
+	rec := in.record.Get()
+	l := rec.Launch
 	in.watchFiles()
 	in.logProbe.expect(l.Policy.Probe.Log)
 	if len(l.Args) > 0 {
-		u, err := unit.Spawn(in.dir, in.record.Handle, l.command(l.Args), l.input(), l.scope(), in.output())
+		u, err := unit.Spawn(in.dir, rec.Handle, l.command(l.Args), l.input(), l.scope(), in.output())
 		if err != nil {
 			in.unwatch()
 			return err
 		}
-		in.unit, in.record.Handle, in.pid = u, u.Handle(), u.Handle().Leader.PID
+		in.unit = u
+		in.record.Set(func(rec *record) { rec.Handle, rec.Now.PID = u.Handle(), u.Handle().Leader.PID })
 	}
 	// With no probe it is ready at once, and one save records that with its pid.
 	if l.Policy.Probe.isNone() && !l.Job {
-		in.health, in.record.ReadyAt = reconcile.Ready, time.Now()
+		in.record.Set(func(rec *record) { rec.Now.Health, rec.ReadyAt = reconcile.Ready, time.Now() })
 	}
 	in.supervise()
 	return nil
@@ -150,11 +111,11 @@ func (in *instance) output() unit.Output {
 }
 
 func (in *instance) logWriter(stream logs.Stream) *logs.Writer {
-	return in.host.Logs.Writer(in.host.Project, in.id, stream, logs.WriterOptions{Masks: in.snapshot().Launch.Masks, OnLines: in.logProbe.scan})
+	return in.host.Logs.Writer(in.host.Project, in.id, stream, logs.WriterOptions{Masks: in.record.Get().Launch.Masks, OnLines: in.logProbe.scan})
 }
 
 func (in *instance) watchFiles() {
-	l := in.snapshot().Launch
+	l := in.record.Get().Launch
 	unwatch := func() {}
 	if len(l.Policy.Watch) > 0 {
 		cancel, err := in.host.Watcher.Globs(l.Repo, l.Policy.Watch, func(path string) {
@@ -171,32 +132,27 @@ func (in *instance) watchFiles() {
 }
 
 func (in *instance) update(definition kind.Definition) {
-	policy := definition.Launch.(launch).Policy
-	var probeChanged bool
-	in.change(func() {
-		rec := &in.record
-		probeChanged = !rec.Launch.Policy.Probe.equal(policy.Probe) || rec.Launch.Policy.Interval != policy.Interval
+	before, policy := in.record.Get().Launch.Policy, definition.Launch.(launch).Policy
+	in.record.Change(func(rec *record) {
 		rec.Fields, rec.Needs, rec.Launch.Policy = definition.Fields, definition.Needs, policy
 	})
 	if in.unit != nil {
-		in.unit.SetScope(in.snapshot().Launch.scope())
+		in.unit.SetScope(in.record.Get().Launch.scope())
 	}
 	in.watchFiles()
-	if probeChanged {
+	if !before.Probe.equal(policy.Probe) || before.Interval != policy.Interval {
 		in.reprobe()
 	}
 	in.saveOrWarn()
 }
 
-// retire ends all that the supervisor does for the instance.
-func (in *instance) retire() {
+// retire ends all that the supervisor does for the instance, and drops its record.
+func (in *instance) retire() error {
 	in.life.halt()
 	in.probing.halt()
 	in.unwatch()
 	if in.unit != nil {
 		in.unit.Release()
 	}
-	in.saving.Lock()
-	defer in.saving.Unlock()
-	in.retired = true
+	return in.record.Remove()
 }

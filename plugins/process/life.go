@@ -19,7 +19,7 @@ const lingering = 100 * time.Millisecond
 
 // supervise follows a running instance until it ends or is stopped.
 func (in *instance) supervise() {
-	if !in.snapshot().Launch.Job {
+	if !in.record.Get().Launch.Job {
 		in.startProbing()
 	}
 	in.life.start(func(ctx context.Context) {
@@ -41,10 +41,10 @@ func (in *instance) awaitEnd(ctx context.Context) (unit.Exit, error) {
 	if err != nil || exit.Known && !exit.Success() {
 		return exit, err
 	}
-	rec := in.snapshot()
+	rec := in.record.Get()
 	if exit.Success() || rec.CommandSucceeded {
 		exit = unit.Exit{Known: true}
-		in.change(func() { in.record.CommandSucceeded = true })
+		in.record.Change(func(rec *record) { rec.CommandSucceeded = true })
 	}
 	if rec.Launch.Job && exit.Success() && !rec.Launch.Policy.Probe.isNone() {
 		// What such a job has started, a container say, is meant to stay. A look
@@ -54,12 +54,12 @@ func (in *instance) awaitEnd(ctx context.Context) (unit.Exit, error) {
 		return exit, in.awaitJobReady(ctx)
 	}
 	outlived, commandEnded := false, time.Now()
-	mayYetBind := func() bool { return len(rec.Launch.Ports) > 0 && in.snapshot().ReadyAt.IsZero() }
+	mayYetBind := func() bool { return len(rec.Launch.Ports) > 0 && in.record.Get().ReadyAt.IsZero() }
 	left, err := in.unit.AwaitEmpty(ctx, mayYetBind, func(p probes.Process) {
-		in.change(func() {
-			in.pid = p.PID
+		in.record.Change(func(rec *record) {
+			rec.Now.PID = p.PID
 			if rec.Launch.Job {
-				in.reason = "its command has exited, but " + unit.Describe([]probes.Process{p}) + " still runs"
+				rec.Now.Reason = "its command has exited, but " + unit.Describe([]probes.Process{p}) + " still runs"
 			}
 		})
 		if !outlived {
@@ -70,7 +70,7 @@ func (in *instance) awaitEnd(ctx context.Context) (unit.Exit, error) {
 	if len(left) > 0 && exit.Success() {
 		in.noteDetached(left)
 	}
-	if policy := rec.Launch.Policy; err == nil && exit.Success() && !outlived && len(policy.StopArgs) > 0 && !policy.Probe.isNone() && in.snapshot().ReadyAt.IsZero() {
+	if policy := rec.Launch.Policy; err == nil && exit.Success() && !outlived && len(policy.StopArgs) > 0 && !policy.Probe.isNone() && in.record.Get().ReadyAt.IsZero() {
 		// As after `docker run -d`: the server lives elsewhere, and may yet answer.
 		in.probing.halt()
 		return exit, in.awaitJobReady(ctx)
@@ -86,7 +86,7 @@ func (in *instance) awaitEnd(ctx context.Context) (unit.Exit, error) {
 func (in *instance) end(ctx context.Context, exit unit.Exit) {
 	in.probing.halt()
 	in.unit.Drain()
-	rec := in.snapshot()
+	rec := in.record.Get()
 	policy := rec.Launch.Policy
 	end := ending{Exit: exit, Reason: exit.String(), Quick: rec.ReadyAt.IsZero() || time.Since(rec.ReadyAt) < stableAfter}
 	end.Premature = exit.Success() && rec.ReadyAt.IsZero() && !policy.Probe.isNone() && !in.logProbe.matched()
@@ -95,8 +95,10 @@ func (in *instance) end(ctx context.Context, exit unit.Exit) {
 		how += " before it was ready"
 	}
 	inARow := 0
-	if end.Quick {
-		inARow = map[bool]int{true: rec.QuickSuccesses, false: rec.QuickFailures}[succeeded]
+	if end.Quick && succeeded {
+		inARow = rec.QuickSuccesses
+	} else if end.Quick {
+		inARow = rec.QuickFailures
 	}
 	delay, retry := policy.retryDelay(succeeded, inARow)
 	retry = retry && (!rec.Launch.Job || !succeeded)
@@ -121,16 +123,16 @@ func (in *instance) end(ctx context.Context, exit unit.Exit) {
 	if !keep && succeeded && !retry {
 		end.Cleared = true
 	}
-	in.change(func() { in.record.Ending = &end })
+	in.record.Change(func(rec *record) { rec.Ending = &end })
 	if !keep && !end.Cleared {
 		in.saveOrWarn()
 		in.clear(ctx)
 	}
-	if in.snapshot().Ending.Cleared {
+	if in.record.Get().Ending.Cleared {
 		in.unit.Release()
 	}
 	// The record of one that restarts at once is about to be dropped.
-	if !retry || delay > 0 || !in.snapshot().Ending.Cleared {
+	if !retry || delay > 0 || !in.record.Get().Ending.Cleared {
 		in.saveOrWarn()
 	}
 }
@@ -139,18 +141,19 @@ func (in *instance) end(ctx context.Context, exit unit.Exit) {
 func (in *instance) clear(ctx context.Context) {
 	// With the process dead, stop.command may well find nothing to stop.
 	_, err := in.stopUnit(ctx)
-	in.change(func() {
-		end := *in.record.Ending
-		if end.Cleared = err == nil; err != nil {
+	in.record.Change(func(rec *record) {
+		end := *rec.Ending
+		end.Cleared = err == nil
+		if err != nil {
 			end.Reason += "; " + err.Error()
 			end.RetryAt = time.Time{}
 		}
-		in.record.Ending = &end
+		rec.Ending = &end
 	})
 }
 
 func (in *instance) hasMembers() bool {
-	if in.snapshot().Launch.Policy.Probe.isNone() {
+	if in.record.Get().Launch.Policy.Probe.isNone() {
 		// It was waited for until it was empty.
 		return false
 	}
@@ -174,17 +177,15 @@ func (in *instance) lastErrorLine(ctx context.Context, since time.Time) (line st
 }
 
 func (in *instance) setHealth(health reconcile.State, reason string) {
-	in.mu.Lock()
-	unchanged := in.health == health && in.reason == reason
-	first := health == reconcile.Ready && in.record.ReadyAt.IsZero()
-	in.mu.Unlock()
-	if unchanged {
+	rec := in.record.Get()
+	if rec.Now.Health == health && rec.Now.Reason == reason {
 		return
 	}
-	in.change(func() {
-		in.health, in.reason = health, reason
+	first := health == reconcile.Ready && rec.ReadyAt.IsZero()
+	in.record.Change(func(rec *record) {
+		rec.Now.Health, rec.Now.Reason = health, reason
 		if first {
-			in.record.ReadyAt = time.Now()
+			rec.ReadyAt = time.Now()
 		}
 	})
 	if first {

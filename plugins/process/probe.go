@@ -42,7 +42,7 @@ const (
 )
 
 func (in *instance) startProbing() {
-	rec := in.snapshot()
+	rec := in.record.Get()
 	if rec.Launch.Policy.Probe.isNone() {
 		in.probing.halt()
 		in.setHealth(reconcile.Ready, "")
@@ -53,7 +53,7 @@ func (in *instance) startProbing() {
 
 // reprobe judges a running process by a probe that has just changed.
 func (in *instance) reprobe() {
-	rec := in.snapshot()
+	rec := in.record.Get()
 	if rec.Ending != nil || rec.Stopping {
 		return
 	}
@@ -80,9 +80,9 @@ func (in *instance) searchLog(rec record) {
 }
 
 func (in *instance) keepProbing(ctx context.Context) {
-	since, passed, misses := time.Now(), in.observe().State != reconcile.Starting, 0
+	since, passed, misses := time.Now(), in.Observe().State != reconcile.Starting, 0
 	for {
-		l := in.snapshot().Launch
+		l := in.record.Get().Launch
 		err := in.check(ctx, l, !passed || misses > 0)
 		if ctx.Err() != nil {
 			return
@@ -121,12 +121,12 @@ func (in *instance) keepProbing(ctx context.Context) {
 // awaitJobReady probes once the job's command has succeeded.
 func (in *instance) awaitJobReady(ctx context.Context) error {
 	in.unit.Drain()
-	in.change(func() { in.pid = 0 })
+	in.record.Change(func(rec *record) { rec.Now.PID = 0 })
 	for began := time.Now(); ctx.Err() == nil; {
-		l := in.snapshot().Launch
+		l := in.record.Get().Launch
 		err := in.check(ctx, l, true)
 		if err == nil {
-			in.change(func() { in.record.ReadyAt = time.Now() })
+			in.record.Change(func(rec *record) { rec.ReadyAt = time.Now() })
 			return nil
 		}
 		in.setHealth(reconcile.Starting, err.Error())
@@ -159,7 +159,7 @@ func (in *instance) check(ctx context.Context, l launch, prove bool) error {
 	case p.HTTP != "":
 		err = labelled("ready.http", probes.HTTP(ctx, p.HTTP))
 	case len(p.Exec) > 0:
-		err = labelled("ready.exec", runProbe(ctx, in.snapshot().Handle, l))
+		err = labelled("ready.exec", runProbe(ctx, in.record.Get().Handle, l))
 	case p.Log != "" && !in.logProbe.matched():
 		err = fmt.Errorf("no line of its output matches %q yet", p.Log)
 	}

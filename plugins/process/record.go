@@ -5,6 +5,7 @@ package process
 import (
 	"time"
 
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
@@ -13,26 +14,28 @@ import (
 // A record is all that is stored of one process. It is written before the
 // spawn, so that no death of the supervisor loses a unit.
 type record struct {
-	ID         string            `json:"id"`
-	Boot       string            `json:"boot"`
-	Fields     []reconcile.Field `json:"fields,omitempty"`
-	Generation uint64            `json:"generation,omitempty"`
-	Needs      []string          `json:"needs,omitempty"`
-	Launch     launch            `json:"launch"`
-	Handle     unit.Handle       `json:"handle"`
-
-	StartedAt time.Time `json:"started_at"`
+	kind.Life
+	ID     string      `json:"id"`
+	Boot   string      `json:"boot"`
+	Launch launch      `json:"launch"`
+	Handle unit.Handle `json:"handle"`
 	// FirstSeq is where its output begins in the log.
 	FirstSeq uint64    `json:"first_seq,omitempty"`
 	ReadyAt  time.Time `json:"ready_at,omitzero"`
-	Restarts int       `json:"restarts,omitempty"`
-	// QuickFailures and QuickSuccesses count such ends in a row before this start.
-	QuickFailures  int `json:"quick_failures,omitempty"`
+	// QuickSuccesses counts such ends in a row before this start.
 	QuickSuccesses int `json:"quick_successes,omitempty"`
 	// CommandSucceeded is true once the command itself has exited with 0.
 	CommandSucceeded bool    `json:"command_succeeded,omitempty"`
-	Stopping         bool    `json:"stopping,omitempty"`
 	Ending           *ending `json:"ending,omitempty"`
+
+	Now condition `json:"-"`
+}
+
+// A condition is how a running process is doing. It is found by looking, and never stored.
+type condition struct {
+	Health reconcile.State
+	Reason string
+	PID    int
 }
 
 // An ending is how a process ended by itself.
@@ -50,7 +53,6 @@ type ending struct {
 
 func (e *ending) succeeded() bool { return e.Exit.Success() && !e.Premature }
 
-// Ids hold neither a dot nor a plus.
 func (l launch) command(args []string) unit.Command {
 	return unit.Command{Args: args, Dir: l.Dir, Env: l.Env}
 }
@@ -82,22 +84,17 @@ func (r *record) durable() bool { return r.finished() && r.Launch.HasInputs && r
 
 const (
 	// A process that ends after it has been ready for this long did not fail quickly.
-	stableAfter  = 10 * time.Second
-	firstBackoff = 100 * time.Millisecond
-	longestWait  = 30 * time.Second
+	stableAfter = 10 * time.Second
 	// After a success the wait only keeps `restart: always` from spinning.
-	longestRest = time.Second
+	longestWaitAfterSuccess = time.Second
 )
 
 // retryDelay returns the wait before a restart, given the quick failures in a
 // row before this end, and false if there is to be none.
 func (p policy) retryDelay(succeeded bool, quickFailures int) (time.Duration, bool) {
-	delay := time.Duration(0)
-	if quickFailures > 0 {
-		delay = min(firstBackoff<<min(quickFailures-1, 16), longestWait)
-	}
+	delay := kind.Backoff(quickFailures)
 	if succeeded {
-		return min(delay, longestRest), p.Restart == spec.RestartAlways
+		return min(delay, longestWaitAfterSuccess), p.Restart == spec.RestartAlways
 	}
 	return delay, p.Restart != spec.RestartNo && quickFailures < p.MaxRestarts
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/paddock-run/paddock/spec"
 )
 
-// Refer implements kind.Kind.
+// Refer implements kind.Runner.
 func (*runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference spec.Reference) (resolve.Value, error) {
 	switch reference.Field {
 	case "host":
-		return resolve.Value{Text: "localhost"}, nil
+		return resolve.Value{Text: host}, nil
 	case "dir":
 		dir, err := scope.Path(resource.Process.Repo, resource.Process.Dir)
 		return resolve.Value{Text: dir}, err
@@ -23,7 +23,7 @@ func (*runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference sp
 	}
 }
 
-// Environment implements kind.Kind.
+// Environment implements kind.Runner.
 func (*runner) Environment(scope *resolve.Scope, resource *spec.Resource) (resolve.Environment, string, error) {
 	ports, err := scope.Ports(resource)
 	if err != nil {
@@ -33,6 +33,6 @@ func (*runner) Environment(scope *resolve.Scope, resource *spec.Resource) (resol
 	if err != nil {
 		return resolve.Environment{}, "", err
 	}
-	environment, err := scope.EnvironmentOf(resource, ports)
+	environment, err := scope.EnvironmentFor(resource.Needs, resource.Process.Environment, ports)
 	return environment, dir, err
 }

@@ -10,11 +10,10 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/runtime/unit"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -25,17 +24,17 @@ const (
 )
 
 func (in *instance) stop(ctx context.Context) error {
-	if in.snapshot().Ending != nil {
+	if in.record.Get().Ending != nil {
 		// It is clearing up after a crash, with a grace of its own.
 		in.life.await(ctx)
 	}
 	in.life.halt()
 	in.probing.halt()
-	rec := in.snapshot()
+	rec := in.record.Get()
 	if in.unit == nil || rec.Ending != nil && rec.Ending.Cleared {
 		return nil
 	}
-	in.change(func() { in.record.Stopping, in.reason = true, "" })
+	in.record.Change(func(rec *record) { rec.Stopping, rec.Now.Reason = true, "" })
 	// On a full disk the stop matters more than its record.
 	_ = in.save()
 	unanswered, err := in.stopUnit(ctx)
@@ -51,16 +50,16 @@ func (in *instance) stop(ctx context.Context) error {
 
 // stopUnit reports as unanswered a stop.command that failed with nothing to signal instead.
 func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
-	l := in.snapshot().Launch
+	l := in.record.Get().Launch
 	policy := unit.StopPolicy{
 		Signal: cmp.Or(unix.SignalNum(l.Policy.StopSignal), syscall.SIGTERM),
 		Grace:  l.Policy.StopGrace,
 		Found: func(handle unit.Handle) {
-			in.change(func() { in.record.Handle = handle })
+			in.record.Set(func(rec *record) { rec.Handle = handle })
 			_ = in.save()
 		},
 		Waiting: func(members []probes.Process) {
-			in.change(func() { in.reason = "waiting for " + unit.Describe(members) + " to exit" })
+			in.setReason("waiting for " + unit.Describe(members) + " to exit")
 		},
 		Killing: func(members []probes.Process) {
 			why := fmt.Sprintf("still there %s after %s", l.Policy.StopGrace, l.Policy.StopSignal)
@@ -93,7 +92,7 @@ func (in *instance) runStopCommand(l launch, hasMembers bool) (succeeded bool) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	in.change(func() { in.reason = "running stop.command" })
+	in.setReason("running stop.command")
 	command := l.command(l.Policy.StopArgs)
 	if _, err := os.Stat(command.Dir); err != nil {
 		// `docker stop` still works once the project's folder is deleted.

@@ -9,6 +9,8 @@ import (
 
 // A task is a goroutine that can be halted and waited for.
 type task struct {
+	// guard runs the work, and deals with its panic.
+	guard  func(work func())
 	mu     sync.Mutex
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -24,7 +26,7 @@ func (t *task) start(work func(context.Context)) {
 	t.cancel, t.done = cancel, done
 	go func() {
 		defer close(done)
-		work(ctx)
+		t.guard(func() { work(ctx) })
 	}()
 }
 

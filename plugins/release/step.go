@@ -101,7 +101,7 @@ func (r *Release) resolveBuiltins(ctx context.Context) error {
 		if r.planners()[s.Uses] == nil {
 			continue
 		}
-		resolved, err := client.Call(ctx, client.Local(r.runner.Settings), api.ResolveStep, api.StepRequest{EnvRequest: request, Step: s.Step})
+		resolved, err := client.Call(ctx, client.Local(r.runner.Settings, r.runner.Look), api.ResolveStep, api.StepRequest{EnvRequest: request, Step: s.Step})
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}

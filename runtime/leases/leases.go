@@ -5,6 +5,7 @@ package leases
 import (
 	"errors"
 	"hash/fnv"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -71,17 +72,72 @@ func (t *Table) Get(key Key) (Lease, bool) {
 	return lease, ok
 }
 
-// Renew gives the key a port that is free now, in place of any that it had.
-func (t *Table) Renew(request Request) (int, error) {
+// Of returns the leases of one project, by port.
+func (t *Table) Of(project string) []Lease {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	port, err := t.choose(request)
-	if err != nil {
-		return 0, err
+	return t.of(project)
+}
+
+func (t *Table) of(project string) (found []Lease) {
+	for key, lease := range t.byKey {
+		if key.Project == project {
+			found = append(found, lease)
+		}
+	}
+	slices.SortFunc(found, func(a, b Lease) int { return a.Port - b.Port })
+	return found
+}
+
+// Exchange replaces the leases of one project. It reports false, and changes nothing,
+// unless they are still those before, and no other project has a port of those after.
+func (t *Table) Exchange(project string, before, after []Lease) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	isAnothers := func(lease Lease) bool {
+		holder, leased := t.byPort[lease.Port]
+		return leased && holder.Project != project
+	}
+	if !slices.Equal(t.of(project), before) || slices.ContainsFunc(after, isAnothers) {
+		return false
+	}
+	for _, lease := range before {
+		delete(t.byKey, lease.Key)
+		delete(t.byPort, lease.Port)
+	}
+	for _, lease := range after {
+		t.byKey[lease.Key], t.byPort[lease.Port] = lease, lease.Key
+	}
+	return true
+}
+
+// Renew gives the key a port that is free now, in place of any that it had.
+// The table is not locked while Taken looks at the machine.
+func (t *Table) Renew(request Request) (int, error) {
+	for port := range candidates(request) {
+		if port != PaseoPort && t.isOpen(port, request.Key) && !request.Taken(port) && t.claim(port, request) {
+			return port, nil
+		}
+	}
+	return 0, errors.New("no port is free to lease; run `paddock prune` to free those of deleted projects")
+}
+
+func (t *Table) isOpen(port int, key Key) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	holder, leased := t.byPort[port]
+	return !leased || holder == key
+}
+
+func (t *Table) claim(port int, request Request) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if holder, leased := t.byPort[port]; leased && holder != request.Key {
+		return false
 	}
 	delete(t.byPort, t.byKey[request.Key].Port)
 	t.byKey[request.Key], t.byPort[port] = Lease{request.Key, port, request.Prefer}, request.Key
-	return port, nil
+	return true
 }
 
 // Release frees the leases that match, and reports whether there were any.
@@ -98,29 +154,27 @@ func (t *Table) Release(match func(Lease) bool) bool {
 	return len(t.byKey) < before
 }
 
-func (t *Table) choose(request Request) (int, error) {
-	free := func(port int) bool {
-		holder, leased := t.byPort[port]
-		return port != PaseoPort && (!leased || holder == request.Key) && !request.Taken(port)
-	}
-	if request.Prefer != 0 && free(request.Prefer) {
-		return request.Prefer, nil
-	}
-	low, high := request.Low, request.High
-	if low == 0 {
-		low, high = usualRange()
-	}
-	// Starting from a hash, `diff` foresees the port that `up` will lease, and
-	// separate data directories seldom collide.
-	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(request.Project + "\x00" + request.ID + "\x00" + request.Name))
-	size := high - low + 1
-	for i := range size {
-		if port := low + (int(hash.Sum32()>>1)+i)%size; free(port) {
-			return port, nil
+// candidates gives the ports to try, in order.
+func candidates(request Request) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if request.Prefer != 0 && !yield(request.Prefer) {
+			return
+		}
+		low, high := request.Low, request.High
+		if low == 0 {
+			low, high = usualRange()
+		}
+		// Starting from a hash, `diff` foresees the port that `up` will lease, and
+		// separate data directories seldom collide.
+		hash := fnv.New32a()
+		_, _ = hash.Write([]byte(request.Project + "\x00" + request.ID + "\x00" + request.Name))
+		size := high - low + 1
+		for i := range size {
+			if !yield(low + (int(hash.Sum32()>>1)+i)%size) {
+				return
+			}
 		}
 	}
-	return 0, errors.New("no port is free to lease; run `paddock prune` to free those of deleted projects")
 }
 
 // usualRange avoids the ports of outgoing connections, any of which could take

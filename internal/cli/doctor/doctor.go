@@ -9,13 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/probes"
+	"golang.org/x/sys/unix"
 )
 
 // The statuses of a check. Only Failed keeps something from running.

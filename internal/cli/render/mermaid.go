@@ -37,7 +37,7 @@ func (c Comment) graph() string {
 	before, after := needsOf(c.Before, ids), needsOf(c.After, ids)
 	classes := map[string]string{}
 	for _, change := range c.Changes {
-		if change.Kind == spec.KindProcess || change.Kind == spec.KindPostgres || change.Kind == spec.KindDevDaemon {
+		if isResource := spec.SectionOf(change.Kind).Key != ""; isResource {
 			ids[change.ID], classes[change.ID] = true, graphClass(change.Action)
 		}
 	}

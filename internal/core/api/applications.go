@@ -61,8 +61,10 @@ type Detail struct {
 	Resource
 	Description string `json:"description"`
 	// Enabled is whether starting its application starts it.
-	Enabled bool     `json:"enabled"`
-	Job     bool     `json:"job"`
+	Enabled bool `json:"enabled"`
+	Job     bool `json:"job"`
+	// Page is true if a browser can open its ports.
+	Page    bool     `json:"page"`
 	Needs   []string `json:"needs"`
 	Dir     string   `json:"dir"`
 	Command string   `json:"command"`

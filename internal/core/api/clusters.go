@@ -21,15 +21,19 @@ type Cluster struct {
 	Databases []pg.Login `json:"databases"`
 }
 
-// StoredData is one cluster that paddock made.
+// StoredData is what paddock keeps for one resource beyond `down`, such as a cluster that it made.
 type StoredData struct {
+	// Project is the project's path, and Folder that of its file's folder.
 	Project string `json:"project"`
+	Folder  string `json:"folder"`
 	ID      string `json:"id"`
+	Kind    string `json:"kind"`
 	Path    string `json:"path"`
+	Bytes   int64  `json:"bytes"`
 }
 
-// A DataRequest lists, or deletes, clusters that paddock made: those of one
-// project or, with no location, those of the projects whose folder is gone.
+// A DataRequest lists, or deletes, stored data: that of one project or,
+// with no location, that of the projects whose folder is gone.
 type DataRequest struct {
 	Selection
 	// Delete holds those that were listed and confirmed.

@@ -18,6 +18,13 @@ type Status struct {
 	Problems []*Error `json:"problems,omitempty"`
 }
 
+// Warn adds to Warnings and Problems.
+func (s *Status) Warn(warnings ...error) {
+	for _, warning := range warnings {
+		s.Warnings, s.Problems = append(s.Warnings, warning.Error()), append(s.Problems, Classify(warning))
+	}
+}
+
 // AllProblems returns each warning as an error, also where a supervisor sent only its text.
 func (s Status) AllProblems() []*Error {
 	if len(s.Problems) == len(s.Warnings) {
@@ -62,6 +69,8 @@ type Resource struct {
 	// CPUSeconds and MemoryBytes sum over the live processes of the resource.
 	CPUSeconds  *float64 `json:"cpu_seconds"`
 	MemoryBytes *uint64  `json:"memory_bytes"`
+	// Drift lists where its contents were last found to differ from the file. `up` repairs that.
+	Drift []reconcile.FieldChange `json:"drift,omitempty"`
 }
 
 // An Event is one piece of news for a follower.

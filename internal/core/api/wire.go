@@ -3,6 +3,7 @@
 package api
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -67,6 +68,20 @@ type Call struct {
 	Request json.RawMessage `json:"request"`
 }
 
+// An Exchange is one call, apart from how it travels.
+type Exchange struct {
+	Call
+	// Send passes one reply to the caller.
+	Send func(reply any) error
+	// Receive reads what the caller sends after its request.
+	Receive func(into any) error
+}
+
+// A Handler answers calls. The service is one.
+type Handler interface {
+	Handle(ctx context.Context, exchange Exchange) error
+}
+
 // A Reply ends a call, with or without an error. The lines before it are {"value": …}.
 type Reply struct {
 	End   bool   `json:"end,omitempty"`
@@ -82,6 +97,9 @@ func SocketPath(dataDir string) string {
 	sum := sha256.Sum256([]byte(dataDir))
 	return fmt.Sprintf("/tmp/paddock-%d/%x.sock", os.Getuid(), sum[:8])
 }
+
+// LogPath returns the supervisor's own log.
+func LogPath(dataDir string) string { return filepath.Join(dataDir, "run", "supervisor.log") }
 
 // CheckPrivate makes sure that nobody else can have put a socket in dir, since
 // whoever answers there is sent the caller's environment.

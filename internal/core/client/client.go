@@ -13,7 +13,6 @@ import (
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/settings"
-	"github.com/paddock-run/paddock/internal/engine/service"
 	"github.com/paddock-run/paddock/probes"
 )
 
@@ -38,8 +37,12 @@ type Client struct {
 	// stay is held open, so that the supervisor does not leave between two calls.
 	stay *connection
 	// local answers when there is no supervisor and none may be started.
-	local *service.Service
+	local api.Handler
+	look  Look
 }
+
+// A Look returns what answers from stored state and the machine, with no supervisor.
+type Look func(settings.Settings) (api.Handler, error)
 
 // Starting returns a client that starts a supervisor, or replaces an older one.
 func Starting(config settings.Settings, warn func(string)) *Client {
@@ -53,13 +56,17 @@ func Through(config settings.Settings, program string, lost func()) *Client {
 }
 
 // Looking returns a client that asks a running supervisor, or else looks by itself.
-func Looking(config settings.Settings) *Client { return &Client{settings: config} }
+func Looking(config settings.Settings, look Look) *Client {
+	return &Client{settings: config, look: look}
+}
 
 // Local returns a client that looks by itself, whether or not a supervisor runs.
-func Local(config settings.Settings) *Client { return &Client{settings: config, alone: true} }
+func Local(config settings.Settings, look Look) *Client {
+	return &Client{settings: config, look: look, alone: true}
+}
 
 // Within returns a client for code that runs inside the supervisor.
-func Within(running *service.Service) *Client { return &Client{local: running} }
+func Within(running api.Handler) *Client { return &Client{local: running} }
 
 // Prepare starts a supervisor, if none runs, while the caller gets its first call ready. It
 // does nothing before there is a data directory, so that a call that is never made leaves none.
@@ -122,7 +129,7 @@ func Stream[Request, Reply any](ctx context.Context, c *Client, method api.Metho
 		if !errors.Is(err, errLost) {
 			return err
 		} else if losses >= quickLosses {
-			return fmt.Errorf("the supervisor keeps going away; see %s", logPath(c.settings.DataDir))
+			return fmt.Errorf("the supervisor keeps going away; see %s", api.LogPath(c.settings.DataDir))
 		} else if c.lost != nil {
 			c.lost()
 		}
@@ -130,7 +137,7 @@ func Stream[Request, Reply any](ctx context.Context, c *Client, method api.Metho
 }
 
 // connect returns a connection for one call, or else the local service.
-func (c *Client) connect(ctx context.Context) (*connection, *service.Service, error) {
+func (c *Client) connect(ctx context.Context) (*connection, api.Handler, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.local != nil {
@@ -138,13 +145,13 @@ func (c *Client) connect(ctx context.Context) (*connection, *service.Service, er
 	}
 	if c.alone {
 		var err error
-		c.local, err = service.Look(c.settings)
+		c.local, err = c.look(c.settings)
 		return nil, c.local, err
 	}
 	if !c.starts {
 		conn, err := dial(ctx, c.settings.DataDir)
 		if errors.Is(err, errLost) {
-			c.local, err = service.Look(c.settings)
+			c.local, err = c.look(c.settings)
 		}
 		return conn, c.local, err
 	}

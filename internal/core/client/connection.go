@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/engine/service"
 )
 
 const helloLimit = 10 * time.Second
@@ -111,10 +110,10 @@ func ask(ctx context.Context, c *connection, method api.Method[struct{}, bool]) 
 	return yes, err
 }
 
-func callLocally[Request, Reply any](ctx context.Context, local *service.Service, method api.Method[Request, Reply], request Request, receive func(Reply) error) error {
+func callLocally[Request, Reply any](ctx context.Context, local api.Handler, method api.Method[Request, Reply], request Request, receive func(Reply) error) error {
 	call, err := newCall(method, request)
 	if err != nil {
 		return err
 	}
-	return local.Handle(ctx, service.Exchange{Call: call, Send: func(reply any) error { return receive(reply.(Reply)) }})
+	return local.Handle(ctx, api.Exchange{Call: call, Send: func(reply any) error { return receive(reply.(Reply)) }})
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,11 +23,7 @@ import (
 const (
 	startLimit  = 30 * time.Second
 	upgradeWait = time.Second
-	// The supervisor's log holds only its own crashes, so little is worth keeping.
-	logLimit = 1 << 20
 )
-
-func logPath(dataDir string) string { return filepath.Join(dataDir, "run", "supervisor.log") }
 
 // reach returns a connection to a supervisor that is as new as this binary.
 func (c *Client) reach(ctx context.Context) (*connection, error) {
@@ -65,7 +60,7 @@ func (c *Client) reach(ctx context.Context) (*connection, error) {
 		case <-time.After(probes.Pace(time.Since(began))):
 		}
 	}
-	return nil, fmt.Errorf("a supervisor holds %s but does not answer; see %s", c.settings.DataDir, logPath(c.settings.DataDir))
+	return nil, fmt.Errorf("a supervisor holds %s but does not answer; see %s", c.settings.DataDir, api.LogPath(c.settings.DataDir))
 }
 
 // lostToAnUpgrade tells a supervisor that made way from one that was killed,
@@ -109,10 +104,7 @@ func startSupervisor(config settings.Settings, program string) (<-chan error, er
 	// It reports a failure to start on stdout, which works on a full disk too.
 	var report bytes.Buffer
 	cmd.Stdout = &report
-	if info, err := os.Stat(logPath(config.DataDir)); err == nil && info.Size() > logLimit {
-		_ = os.Truncate(logPath(config.DataDir), 0)
-	}
-	if log, err := os.OpenFile(logPath(config.DataDir), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+	if log, err := os.OpenFile(api.LogPath(config.DataDir), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		defer log.Close()
 		cmd.Stderr = log
 	}
@@ -127,7 +119,7 @@ func startSupervisor(config settings.Settings, program string) (<-chan error, er
 		case json.Unmarshal(report.Bytes(), &failure) == nil:
 			exited <- &failure
 		case cmd.ProcessState.ExitCode() > 0:
-			exited <- fmt.Errorf("the supervisor failed to start; see %s", logPath(config.DataDir))
+			exited <- fmt.Errorf("the supervisor failed to start; see %s", api.LogPath(config.DataDir))
 		default:
 			exited <- nil
 		}

@@ -1,100 +1,123 @@
-//go:build unix
-
-// Package kind is the meeting point of the supervisor and the packages that
-// each run one kind of resource.
+// Package kind says what a kind of resource must implement, and holds what the kinds share.
+//
+// A kind has two halves. Its Descriptor is pure: it answers from the file's text, on
+// any OS, and is all that `diff --base` and `check` need. Its Runner touches the
+// machine, and there is one for each project.
+//
+// A Descriptor may also be a Reviewer or a DataKeeper. A Runner may also be Drifting,
+// Confining, Stateful, Connectable, Attachable or a SecretHolder.
 package kind
 
 import (
-	"context"
-	"sync/atomic"
-
-	"github.com/paddock-run/paddock/internal/core/resolve"
-	"github.com/paddock-run/paddock/internal/core/settings"
-	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
-	"github.com/paddock-run/paddock/runtime/logs"
-	"github.com/paddock-run/paddock/runtime/watch"
 	"github.com/paddock-run/paddock/spec"
 )
 
-// A Host is what the supervisor lends to a kind, for one project.
-type Host struct {
-	// Project is the project's id, and Dir the real path of its stored state.
-	Project, Dir string
-	Settings     settings.Settings
-	// ReadOnly means that there is no supervisor: the kind looks once, and
-	// starts, writes and watches nothing.
-	ReadOnly bool
-	// Evicted turns true when the data directory has been deleted. Its paths may
-	// be another supervisor's by then, so nothing there is written or removed.
-	Evicted *atomic.Bool
-	Logs    *logs.Store
-	Watcher *watch.Watcher
-
-	// Wake says that an observation has changed.
-	Wake func()
-	// Notify tells those who follow the project something about a resource.
-	Notify func(id, text string)
-	// Restart asks for a fresh start of a resource, if it is wanted.
-	Restart func(id, why string)
-}
-
-// A Definition is a resource with every reference resolved.
-type Definition struct {
-	*spec.Resource
-	Fields     []reconcile.Field
-	Generation uint64
-	// Binds holds the ports that it will listen on, which must be free for it to start.
-	Binds map[string]int
-	// Launch is the kind's own.
-	Launch any
-}
-
-// A Kind runs the resources of one kind in one project.
+// A Kind is a Descriptor that can open a Runner.
 type Kind interface {
-	// Define resolves a resource and touches nothing. An error blocks it.
-	Define(scope *resolve.Scope, resource *spec.Resource) (Definition, error)
-	// Obstacle returns what would make Start fail, as far as looking can tell.
-	Obstacle(definition Definition) error
-	// Refer answers a reference to one of its resources.
-	Refer(scope *resolve.Scope, resource *spec.Resource, reference spec.Reference) (resolve.Value, error)
-
-	// Environment returns the variables and the folder that `env` and `exec` give for a resource.
-	Environment(scope *resolve.Scope, resource *spec.Resource) (environment resolve.Environment, dir string, err error)
-
-	// Observe adds every resource of which there is a trace. It must be quick.
-	Observe(into map[string]reconcile.Observed)
-	// Members returns the live processes of a resource, its main one first.
-	Members(id string, table *probes.Table) []probes.Process
-
-	// Start, Update, Stop and Forget are as in reconcile.Driver.
-	Start(ctx context.Context, definition Definition) error
-	Update(ctx context.Context, definition Definition) error
-	Stop(ctx context.Context, id string) error
-	Forget(id string) error
-	// Close lets go of what runs, for the next supervisor to adopt.
-	Close()
+	Descriptor
+	opener
 }
 
-// An Opener finds what a project has left of one kind, and takes it over.
-type Opener func(host Host) (Kind, error)
-
-// A Drifting kind has contents, which can change behind paddock's back.
-type Drifting interface {
-	// Drift returns where a running resource differs from its definition. Update mends that.
-	Drift(ctx context.Context, definition Definition) []reconcile.FieldChange
+// A Descriptor says what a kind's resources are, from the file alone.
+//
+// Traits, Outline and Endpoints may be given a resource that has left the file, of
+// which only the id and the kind are known.
+type Descriptor interface {
+	// Section says where the kind is in the file, and what others may refer to.
+	Section() spec.Section
+	// Minimal is the least that an entry can say, in YAML. What it comes to are the defaults.
+	Minimal() string
+	// Fields lists the kind's own fields. Both `diff` and `diff --base` go by it.
+	Fields(resource *spec.Resource) []Field
+	Traits(resource *spec.Resource) Traits
+	Outline(resource *spec.Resource) Outline
+	Endpoints(resource *spec.Resource) []Endpoint
+	// Isolate edits a resource so that it can run beside the real one, and shares
+	// no data with it. `check` runs only on such copies.
+	Isolate(resource *spec.Resource)
 }
 
-// A Confining kind narrows the environment of each process and step that needs one of its resources.
-type Confining interface {
-	// Confine changes e, which was built from declared.
-	Confine(scope *resolve.Scope, resource *spec.Resource, declared spec.Environment, e *resolve.Environment)
+// Traits are what the engine asks of a resource, in place of its kind's name.
+type Traits struct {
+	// Job is true for one that runs to completion.
+	Job bool
+	// HasInputs is true for a job that runs again only when its inputs change.
+	HasInputs bool
+	// External is true for something that is run elsewhere, and only waited for.
+	External bool
+	// WatchesFiles is true if a saved file starts it again.
+	WatchesFiles bool
+	// OutlivesUp is true for one that other tools stay connected to, and which
+	// the end of a foreground `up` or of `serve` therefore leaves running.
+	OutlivesUp bool
+	// HasContents is true if starting or updating it may change what a job reads.
+	HasContents bool
+	// LendsVariables is true if a step that needs it gets its environment, as does
+	// `paddock env` when it is the only such resource.
+	LendsVariables bool
+	// PortRange bounds its leased ports. The zero value is the usual range.
+	PortRange PortRange
 }
 
-// A Stateful kind keeps data, and can run without being wanted.
-type Stateful interface {
-	// Glance looks at a resource that is not wanted, and may run all the same.
-	Glance(scope *resolve.Scope, resource *spec.Resource) reconcile.Observed
-	// Epoch changes when the contents are made anew.
-	Epoch(id string) string
+// A PortRange includes both ends.
+type PortRange struct{ Low, High int }
+
+// An Outline is what a resource runs and where, as the file has it. Any part may be empty.
+type Outline struct {
+	Command spec.Command
+	// Repo is the checkout that its command runs in.
+	Repo spec.Template
+	// Dir is its folder, relative to Repo.
+	Dir         spec.Template
+	Environment spec.Environment
+}
+
+// An Endpoint is how one port of a resource is reached.
+type Endpoint struct {
+	// Port is the port's name, which is empty for the main one.
+	Port         string
+	Scheme, Host string
+	// Page is true if a browser can open it.
+	Page bool
+}
+
+// A Reviewer has more to tell `diff --base` than its fields and traits do.
+type Reviewer interface {
+	// Review judges a change. before is nil for a resource that is added, and after for one that is removed.
+	Review(before, after *spec.Resource, changes []reconcile.FieldChange) Remarks
+	// Meaning returns what a reference's value depends on in the file, besides ports and folders.
+	Meaning(resource *spec.Resource, reference spec.Reference) string
+	// Contents returns what it calls its data, and text that changes when that will
+	// be other data, so that jobs with inputs run again.
+	Contents(resource *spec.Resource) (noun, text string)
+}
+
+// Remarks are a Reviewer's.
+type Remarks struct {
+	// Effect, if set, is what the next `up` does, unless that is a restart.
+	Effect string
+	// Consequences are told after the effect.
+	Consequences []string
+	// Flags say why the change deserves a reviewer's eye.
+	Flags []string
+}
+
+// PortNames is for Endpoints. It always has the main port, which one that has left the file may still hold.
+func PortNames(resource *spec.Resource) []string {
+	names := []string{""}
+	for _, port := range resource.Ports {
+		if port.Name != "" {
+			names = append(names, port.Name)
+		}
+	}
+	return names
+}
+
+// LeasePorts is for Isolate: it turns fixed ports into leased ones. A command may have
+// its fixed port written in, so that port is still preferred.
+func LeasePorts(resource *spec.Resource) {
+	for i, port := range resource.Ports {
+		resource.Ports[i] = spec.Port{Name: port.Name, Prefer: port.Fixed}
+	}
 }

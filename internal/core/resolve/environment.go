@@ -1,15 +1,13 @@
 package resolve
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -42,7 +40,7 @@ func (e Environment) List() []string {
 
 // Environment builds an environment. Later wins: env files, the caller, env, ports.
 func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (Environment, error) {
-	fromFiles, _, err := s.readFiles(declared.Files)
+	fromFiles, err := s.readFiles(declared.Files)
 	if err != nil {
 		return Environment{}, err
 	}
@@ -56,6 +54,7 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 			e.All[name] = text
 		}
 	}
+	var failed failures.List
 	for _, variable := range declared.Variables {
 		if variable.Unset {
 			delete(e.All, variable.Name)
@@ -64,15 +63,14 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 			continue
 		}
 		value, err := s.Expand(variable.Value)
-		if err != nil {
-			return Environment{}, err
-		}
+		failed.Add(err)
 		e.set(variable.Name, value)
 	}
 	for name, port := range ports {
 		e.set(PortVariable(name), Value{Text: strconv.Itoa(port)})
 	}
-	if err := s.extendPath(&e, declared.Path); err != nil {
+	failed.Add(s.extendPath(&e, declared.Path))
+	if err := failed.Err(); err != nil {
 		return Environment{}, err
 	}
 	for name, text := range e.All {
@@ -83,11 +81,11 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 	return e, nil
 }
 
-// EnvironmentOf builds the environment of a process, as what it needs allows.
-func (s *Scope) EnvironmentOf(process *spec.Resource, ports map[string]int) (Environment, error) {
-	e, err := s.Environment(process.Process.Environment, ports)
+// EnvironmentFor is Environment, narrowed by what its resource or step needs.
+func (s *Scope) EnvironmentFor(needs []string, declared spec.Environment, ports map[string]int) (Environment, error) {
+	e, err := s.Environment(declared, ports)
 	if err == nil {
-		s.Confine(s, process.Needs, process.Process.Environment, &e)
+		s.Confine(s, needs, declared, &e)
 	}
 	return e, err
 }
@@ -135,51 +133,4 @@ func masksFor(name, text string) []string {
 		return []string{text}
 	}
 	return nil
-}
-
-type envFile struct {
-	variables map[string]string
-	err       error
-}
-
-// EnvFiles returns the paths of the env files, whether or not they exist.
-func (s *Scope) EnvFiles(declared spec.Environment) []string {
-	_, paths, _ := s.readFiles(declared.Files)
-	return paths
-}
-
-func (s *Scope) readFiles(files []spec.EnvFile) (variables map[string]string, paths []string, err error) {
-	variables = map[string]string{}
-	lookUp := func(name string) (string, bool) {
-		if text, ok := s.Caller[name]; ok {
-			return text, true
-		}
-		text, ok := variables[name]
-		return text, ok
-	}
-	for _, file := range files {
-		path, err := s.Path(file.Repo, file.Path.Path)
-		if err != nil {
-			return nil, paths, err
-		}
-		paths = append(paths, path)
-		// A file can refer to those before it, so they are part of what was read.
-		key := strings.Join(paths, "\x00")
-		read, ok := s.files[key]
-		if !ok {
-			read.variables, read.err = spec.ReadEnvFile(path, lookUp)
-			if s.files == nil {
-				s.files = map[string]envFile{}
-			}
-			s.files[key] = read
-		}
-		switch missing := errors.Is(read.err, fs.ErrNotExist); {
-		case missing && file.Required:
-			return nil, paths, fmt.Errorf("the env file %s does not exist; create it, or write {path: %s, required: false}", path, file.Path.Path)
-		case !missing && read.err != nil:
-			return nil, paths, read.err
-		}
-		maps.Copy(variables, read.variables)
-	}
-	return variables, paths, nil
 }

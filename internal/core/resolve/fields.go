@@ -7,11 +7,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/paddock-run/paddock/reconcile"
-	"github.com/paddock-run/paddock/spec"
 )
 
 // Fields collects the fields of one definition.
@@ -20,40 +18,18 @@ type Fields struct {
 	list    []reconcile.Field
 }
 
-// Fields begins a definition with what every kind of resource has.
-func (s *Scope) Fields(resource *spec.Resource, ports map[string]int) *Fields {
-	f := &Fields{hashKey: s.HashKey}
-	f.Update("description", resource.Description)
-	f.Update("needs", strings.Join(resource.Needs, ", "))
-	for name, port := range ports {
-		if name == "" {
-			f.Restart("port", strconv.Itoa(port))
-		} else {
-			f.Restart("ports."+name, strconv.Itoa(port))
-		}
-	}
-	return f
-}
+// Fields begins a definition.
+func (s *Scope) Fields() *Fields { return &Fields{hashKey: s.HashKey} }
 
-// Restart adds a field whose change needs a restart. Empty text is no field.
-func (f *Fields) Restart(path, text string) { f.RestartValue(path, Value{Text: text}) }
-
-// Update adds a field whose change applies in place. Empty text is no field.
-func (f *Fields) Update(path, text string) { f.UpdateValue(path, Value{Text: text}) }
-
-// RestartValue is Restart for a value that may be secret.
-func (f *Fields) RestartValue(path string, value Value) {
+// Add adds a field, unless its text is empty. A secret is kept as a keyed hash.
+func (f *Fields) Add(path string, value Value, inPlace bool) {
 	if value.Text != "" {
-		f.add(path, value, false)
+		f.add(path, value, inPlace)
 	}
 }
 
-// UpdateValue is Update for a value that may be secret.
-func (f *Fields) UpdateValue(path string, value Value) {
-	if value.Text != "" {
-		f.add(path, value, true)
-	}
-}
+// Restart is Add for plain text whose change needs a restart.
+func (f *Fields) Restart(path, text string) { f.Add(path, Value{Text: text}, false) }
 
 // Environment adds what is declared of an environment, less the variables of ports.
 func (f *Fields) Environment(e Environment, ports map[string]int) {
@@ -88,14 +64,6 @@ func (f *Fields) add(path string, value Value, inPlace bool) {
 func (f *Fields) List() []reconcile.Field {
 	slices.SortFunc(f.list, func(a, b reconcile.Field) int { return cmp.Compare(a.Path, b.Path) })
 	return f.list
-}
-
-// Flag gives the text of a field that is off by default.
-func Flag(on bool) string {
-	if on {
-		return "true"
-	}
-	return ""
 }
 
 // List gives the text of a field that is a list, so that different lists never read the same.

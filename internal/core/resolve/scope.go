@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -35,6 +36,8 @@ type Scope struct {
 	Remembered map[string]string
 	// HashKey keys the hashes that stand in for secrets.
 	HashKey []byte
+	// Pipes, if set, holds what was read from env files that are FIFOs.
+	Pipes *Pipes
 
 	// Port returns a declared port of a resource, leasing it if need be.
 	Port func(resource *spec.Resource, port spec.Port) (int, error)
@@ -65,20 +68,44 @@ func (s *Scope) Expand(template spec.Template) (Value, error) {
 	var whole Value
 	var err error
 	whole.Text, err = template.Expand(func(reference spec.Reference) (string, error) {
-		part, err := s.lookUp(reference)
-		whole.Secret, whole.Private = whole.Secret || part.Secret, whole.Private || part.Private
-		whole.Masks = append(whole.Masks, part.Masks...)
+		part, err := s.LookUp(reference)
+		whole.include(part)
 		return part.Text, err
 	})
 	return whole, err
 }
 
-func (s *Scope) lookUp(reference spec.Reference) (Value, error) {
+// Command returns the arguments to run, which are nil for no command, and the whole as one value.
+func (s *Scope) Command(command spec.Command) (args []string, whole Value, err error) {
+	if command.Shell != "" {
+		whole, err = s.Expand(command.Shell)
+		return []string{"/bin/sh", "-c", whole.Text}, whole, err
+	}
+	var failed failures.List
+	for _, template := range command.Args {
+		arg, err := s.Expand(template)
+		failed.Add(err)
+		args = append(args, arg.Text)
+		whole.include(arg)
+	}
+	whole.Text = List(args)
+	return args, whole, failed.Err()
+}
+
+// include notes that the value's text holds that of part.
+func (v *Value) include(part Value) {
+	v.Secret = v.Secret || part.Secret
+	v.Private = v.Private || part.Private
+	v.Masks = append(v.Masks, part.Masks...)
+}
+
+// LookUp returns the value of one reference.
+func (s *Scope) LookUp(reference spec.Reference) (Value, error) {
 	if reference.Field == "env" {
 		return s.variable(reference)
 	}
 	if reference.Resource == "" {
-		return Value{Text: map[string]string{"id": s.Location.ID(), "name": s.Name(), "dir": s.Location.Dir}[reference.Field]}, nil
+		return Value{Text: s.projectValue(reference.Field)}, nil
 	}
 	resource := s.Project.Resource(reference.Resource)
 	if resource == nil {
@@ -95,6 +122,17 @@ func (s *Scope) lookUp(reference spec.Reference) (Value, error) {
 	return s.Refer(s, resource, reference)
 }
 
+func (s *Scope) projectValue(field string) string {
+	switch field {
+	case "id":
+		return s.Location.ID()
+	case "name":
+		return s.Name()
+	default:
+		return s.Location.Dir
+	}
+}
+
 func (s *Scope) variable(reference spec.Reference) (Value, error) {
 	name := reference.Name
 	text, found := s.Caller[name]
@@ -106,7 +144,7 @@ func (s *Scope) variable(reference spec.Reference) (Value, error) {
 			s.expanding = map[spec.Reference]bool{}
 		}
 		s.expanding[reference] = true
-		variables, _, err := s.readFiles(s.Project.Environment.Files)
+		variables, err := s.readFiles(s.Project.Environment.Files)
 		delete(s.expanding, reference)
 		if err != nil {
 			return Value{}, err

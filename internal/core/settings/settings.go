@@ -37,6 +37,8 @@ type Settings struct {
 	StartSettle   time.Duration
 	PortStopGrace time.Duration
 	ReapOrphans   bool
+	// DriftInterval is the least time between two looks at a server's contents. Zero is never.
+	DriftInterval time.Duration
 
 	// A scan of the ports serves the dashboard for PortScanTTL, and is repeated after PortScanInterval unless that is zero.
 	PortScanTTL, PortScanInterval time.Duration
@@ -95,6 +97,7 @@ func Load() (Settings, error) {
 		StartSettle:      r.milliseconds("PADDOCK_START_SETTLE_MS", 1500),
 		PortStopGrace:    r.milliseconds("PADDOCK_PORT_STOP_GRACE_MS", 5000),
 		ReapOrphans:      r.boolean("PADDOCK_REAP_ORPHANS", true),
+		DriftInterval:    r.milliseconds("PADDOCK_DRIFT_INTERVAL_MS", 30000),
 		PortScanTTL:      r.milliseconds("PADDOCK_PORT_SCAN_TTL_MS", 3000),
 		PortScanInterval: r.milliseconds("PADDOCK_PORT_SCAN_INTERVAL_MS", 5000),
 		StatementTimeout: r.milliseconds("PADDOCK_PG_STATEMENT_TIMEOUT_MS", 15000),

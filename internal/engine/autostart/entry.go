@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/renameio/v2"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 

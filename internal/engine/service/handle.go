@@ -7,17 +7,8 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 
-// An Exchange is one call, apart from how it travels.
-type Exchange struct {
-	api.Call
-	// Send passes one reply to the caller.
-	Send func(reply any) error
-	// Receive reads what the caller sends after its request.
-	Receive func(into any) error
-}
-
 // Handle answers one call.
-func (s *Service) Handle(ctx context.Context, x Exchange) error {
+func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 	switch x.Method {
 	case string(api.Apply):
 		return answer(ctx, x, api.Apply, s.Apply)
@@ -69,7 +60,7 @@ func (s *Service) Handle(ctx context.Context, x Exchange) error {
 }
 
 // The method is passed only so that the compiler matches the handler to it.
-func stream[Request, Reply any](ctx context.Context, x Exchange, _ api.Method[Request, Reply], handle func(context.Context, Request, func(Reply) error) error) error {
+func stream[Request, Reply any](ctx context.Context, x api.Exchange, _ api.Method[Request, Reply], handle func(context.Context, Request, func(Reply) error) error) error {
 	var request Request
 	if err := json.Unmarshal(x.Request, &request); err != nil {
 		return api.Usagef("cannot read the request: %v", err)
@@ -77,7 +68,7 @@ func stream[Request, Reply any](ctx context.Context, x Exchange, _ api.Method[Re
 	return handle(ctx, request, func(reply Reply) error { return x.Send(reply) })
 }
 
-func answer[Request, Reply any](ctx context.Context, x Exchange, method api.Method[Request, Reply], handle func(context.Context, Request) (Reply, error)) error {
+func answer[Request, Reply any](ctx context.Context, x api.Exchange, method api.Method[Request, Reply], handle func(context.Context, Request) (Reply, error)) error {
 	return stream(ctx, x, method, func(ctx context.Context, request Request, emit func(Reply) error) error {
 		reply, err := handle(ctx, request)
 		if err != nil {

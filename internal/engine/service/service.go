@@ -1,249 +1,179 @@
-// Package service is the one API behind every way of driving paddock. It keeps
-// what each project wants, and a loop for each that converges on it.
+// Package service is the one API behind every way of driving paddock. It holds the
+// projects of one data directory, and passes each request to the one that it concerns.
 package service
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"os"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/settings"
-	"github.com/paddock-run/paddock/plugins/postgres"
-	"github.com/paddock-run/paddock/plugins/ppd"
-	"github.com/paddock-run/paddock/plugins/process"
+	"github.com/paddock-run/paddock/internal/engine/data"
+	"github.com/paddock-run/paddock/internal/engine/ports"
+	"github.com/paddock-run/paddock/internal/engine/project"
+	"github.com/paddock-run/paddock/internal/engine/store"
 	"github.com/paddock-run/paddock/runtime/leases"
 	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/runtime/watch"
-	"github.com/paddock-run/paddock/spec"
 )
-
-var kinds = map[string]kind.Opener{
-	spec.KindProcess:   process.Open,
-	spec.KindPostgres:  postgres.Open,
-	spec.KindDevDaemon: ppd.Open,
-}
 
 // A Service holds every project of one data directory.
 type Service struct {
-	settings settings.Settings
-	// readOnly is a service with no supervisor, which only looks.
-	readOnly bool
-	logs     *logs.Store
-	watcher  *watch.Watcher
-	leases   *leases.Table
-	// leaseSaver writes leases.
-	leaseSaver *state.Saver
-	warnings   warnings
-	// url is set before any client is served.
-	url     string
-	noURL   error
-	evicted atomic.Bool
-	// discards counts the throwaway projects being deleted, which want nothing some time before their files are gone.
-	discards atomic.Int32
+	shared   *project.Shared
+	projects projects
+	// noURL is why there is no dashboard.
+	noURL error
+
 	// changed is told when a project's loop has made a pass.
 	changed  func()
 	passMu   sync.Mutex
 	nextPass chan struct{}
-
-	mu       sync.Mutex
-	projects map[string]*project
-	// unreadable holds the projects whose stored state was refused.
-	unreadable map[string]error
 }
 
-// Open adopts all that the data directory records and starts converging. The
-// caller must hold the supervisor's lock.
-func Open(config settings.Settings, changed func()) (*Service, error) {
-	s, err := newService(config, false)
+// Options are what a supervisor gives its service.
+type Options struct {
+	Settings settings.Settings
+	Kinds    kind.Registry
+	Log      *slog.Logger
+	// Changed is told whenever the service may have become idle. It must not block.
+	Changed func()
+}
+
+// Open begins to adopt all that the data directory records, and to converge.
+// The caller must hold the supervisor's lock.
+func Open(options Options) (*Service, error) {
+	s, err := newService(options, false)
 	if err != nil {
 		return nil, err
 	}
-	s.changed, s.watcher = changed, watch.New()
-	s.logs, err = logs.Open(s.path("logs"), logs.Options{
+	config := options.Settings
+	s.shared.Watcher = watch.New()
+	s.shared.Logs, err = logs.Open(s.path("logs"), logs.Options{
 		MaxFileBytes: int64(config.LogFileMaxBytes), MemoryLines: config.LogBufferLines, Persist: config.LogPersist,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.openAll()
+	s.projects.openStored()
 	return s, nil
 }
 
 // Look returns a service that answers questions from stored state and the
 // machine, and starts and writes nothing.
-func Look(config settings.Settings) (*Service, error) {
-	s, err := newService(config, true)
+func Look(config settings.Settings, kinds kind.Registry) (*Service, error) {
+	s, err := newService(Options{Settings: config, Kinds: kinds, Log: slog.Default(), Changed: func() {}}, true)
 	if err == nil {
-		s.logs = logs.OpenReadOnly(s.path("logs"))
+		s.shared.Logs = logs.OpenReadOnly(s.path("logs"))
 	}
 	return s, err
 }
 
-func newService(config settings.Settings, readOnly bool) (*Service, error) {
-	s := &Service{settings: config, readOnly: readOnly, projects: map[string]*project{}, unreadable: map[string]error{}}
-	stored, err := load[[]leases.Lease](s.path("leases.json"), readOnly, &s.warnings)
+func newService(options Options, readOnly bool) (*Service, error) {
+	s := &Service{changed: options.Changed}
+	s.shared = &project.Shared{
+		Settings: options.Settings, Kinds: options.Kinds, ReadOnly: readOnly, Log: options.Log,
+		Data:     data.Keeper{Kinds: options.Kinds, DataDir: options.Settings.DataDir},
+		Stranger: s.strangerOn, Changed: s.announcePass, Removed: s.projects.closeIfUnused,
+	}
+	s.projects.shared, s.projects.entries = s.shared, map[string]*entry{}
+	stored, err := store.Load[[]leases.Lease](s.path("leases.json"), readOnly, s.shared.Warnings.Add)
 	if err != nil && !errors.Is(err, state.ErrCorrupt) {
 		return nil, err
 	}
-	s.leases = leases.NewTable(stored)
-	s.leaseSaver = state.NewSaver(func() error {
-		if s.evicted.Load() {
+	s.shared.Leases = ports.NewLeases(stored, func(all []leases.Lease) error {
+		if s.shared.Evicted.Load() {
 			return nil
 		}
-		return state.Save(s.path("leases.json"), s.leases.All())
+		return state.Save(s.path("leases.json"), all)
 	})
 	return s, nil
 }
 
-// load reads a stored file. A corrupt one is set aside with a warning, and
-// gives the zero value together with its error.
-func load[T any](path string, readOnly bool, warn *warnings) (T, error) {
-	value, err := state.Load[T](path)
-	if errors.Is(err, state.ErrCorrupt) {
-		warn.add(state.Quarantine(path, err, readOnly))
-	}
-	return value, refuseNewer(err)
-}
+func (s *Service) path(name string) string { return filepath.Join(s.shared.Settings.DataDir, name) }
 
-func refuseNewer(err error) error {
-	if errors.Is(err, state.ErrNewer) {
-		return api.Refusef("%v", err)
-	}
-	return err
-}
-
-func (s *Service) path(names ...string) string {
-	return filepath.Join(append([]string{s.settings.DataDir}, names...)...)
-}
-
-// openAll returns every stored project that can be read, by id.
-func (s *Service) openAll() []*project {
-	entries, _ := os.ReadDir(s.settings.ProjectDir(""))
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, entry := range entries {
-		if id := entry.Name(); entry.IsDir() && s.projects[id] == nil && s.unreadable[id] == nil {
-			_, _ = s.openLocked(id)
-		}
-	}
-	var all []*project
-	for _, id := range slices.Sorted(maps.Keys(s.projects)) {
-		all = append(all, s.projects[id])
-	}
-	return all
-}
-
-// project returns the project at a location. Opening one writes nothing.
-func (s *Service) project(location spec.Location) (*project, error) {
-	s.mu.Lock()
-	p := s.projects[location.ID()]
-	var err error
-	if p == nil {
-		p, err = s.openLocked(location.ID())
-	}
-	s.mu.Unlock()
-	if err == nil {
-		p.locate(location)
-	}
-	return p, err
-}
-
-func (s *Service) openLocked(id string) (*project, error) {
-	p, err := openProject(s, id)
+// SetURL tells the service where it is served over HTTP, or warns that it is not.
+func (s *Service) SetURL(url string, err error) {
+	s.shared.URL, s.noURL = url, err
 	if err != nil {
-		s.unreadable[id] = err
-		return nil, fmt.Errorf("cannot read the project's stored state: %w", refuseNewer(err))
+		s.shared.Warnings.Add(err)
 	}
-	delete(s.unreadable, id)
-	s.projects[id] = p
-	return p, nil
 }
 
-func (s *Service) opened() []*project {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Collect(maps.Values(s.projects))
+// URL returns where the dashboard is, or why there is none.
+func (s *Service) URL(context.Context, struct{}) (string, error) { return s.shared.URL, s.noURL }
+
+// Changed returns a channel that is closed once any project has made another pass.
+func (s *Service) Changed() <-chan struct{} {
+	s.passMu.Lock()
+	defer s.passMu.Unlock()
+	if s.nextPass == nil {
+		s.nextPass = make(chan struct{})
+	}
+	return s.nextPass
+}
+
+func (s *Service) announcePass() {
+	s.changed()
+	s.passMu.Lock()
+	defer s.passMu.Unlock()
+	if s.nextPass != nil {
+		close(s.nextPass)
+		s.nextPass = nil
+	}
 }
 
 // Idle reports whether nothing is wanted and nothing is left to stop or delete.
 func (s *Service) Idle() bool {
-	return !slices.ContainsFunc(s.opened(), (*project).busy) && s.discards.Load() == 0
+	open, complete := s.projects.open()
+	return complete && !slices.ContainsFunc(open, (*project.Project).IsBusy)
+}
+
+// HasTerminals reports whether a process runs that would not outlive this supervisor.
+func (s *Service) HasTerminals() bool {
+	open, _ := s.projects.open()
+	return slices.ContainsFunc(open, (*project.Project).HasTerminals)
+}
+
+// StopTransient stops, in every project, what would end with a foreground `up`.
+func (s *Service) StopTransient(ctx context.Context) error {
+	var failed failures.List
+	for _, p := range s.projects.all(ctx) {
+		failed.Add(p.StopTransient(ctx))
+	}
+	return failed.Err()
 }
 
 // Evict stops everything. It is for a data directory that was deleted, after
 // which no command could ever find or stop what runs.
 func (s *Service) Evict(ctx context.Context) {
-	s.evicted.Store(true)
-	_ = s.logs.Close()
+	s.shared.Evicted.Store(true)
+	_ = s.shared.Logs.Close()
 	var stops sync.WaitGroup
-	for _, p := range s.opened() {
-		stops.Go(func() { _ = p.stopAndWait(ctx, api.StopRequest{Down: true}) })
+	for _, p := range s.projects.await(ctx) {
+		stops.Go(func() { _ = p.StopAndWait(ctx, api.StopRequest{Down: true}) })
 	}
 	stops.Wait()
 }
 
 // Close leaves all that runs for the next supervisor to adopt.
 func (s *Service) Close() {
-	for _, p := range s.opened() {
-		p.close()
+	open, _ := s.projects.open()
+	var closing sync.WaitGroup
+	for _, p := range open {
+		closing.Go(p.Close)
 	}
-	if !s.evicted.Load() {
-		_ = s.leaseSaver.Flush()
-	}
-	s.watcher.Close()
-	_ = s.logs.Close()
-}
-
-// Logs reads, and maybe follows, the logs of a selection.
-func (s *Service) Logs(ctx context.Context, request api.LogsRequest, emit func([]logs.Entry) error) error {
-	p, err := s.project(request.Location)
-	if err != nil {
-		return err
-	}
-	query := request.Query
-	query.Project = p.id
-	if len(request.Names) > 0 {
-		if query.IDs, err = p.selectKnown(request.Selection); err != nil {
-			return err
-		}
-	}
-	return s.logs.Read(ctx, query, emit)
+	closing.Wait()
+	_ = s.shared.Leases.Flush()
+	s.shared.Watcher.Close()
+	_ = s.shared.Logs.Close()
 }
 
 // NextSeq returns the sequence number that the next log line will have, or a lower one.
-func (s *Service) NextSeq() uint64 { return s.logs.NextSeq() }
-
-// warnings are told once, to the next client that changes or asks for status.
-type warnings struct {
-	mu    sync.Mutex
-	texts []string
-}
-
-func (w *warnings) add(text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.texts = append(w.texts, text)
-}
-
-func (w *warnings) peek() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Clone(w.texts)
-}
-
-func (w *warnings) take() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	texts := w.texts
-	w.texts = nil
-	return texts
-}
+func (s *Service) NextSeq() uint64 { return s.shared.Logs.NextSeq() }

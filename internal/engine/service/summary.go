@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/engine/project"
 )
 
 const (
@@ -37,16 +38,9 @@ func (s *Service) Watch(ctx context.Context, _ struct{}, emit func(api.Summary) 
 }
 
 func (s *Service) summary(ctx context.Context) api.Summary {
-	summary, table := api.Summary{}, &lazyTable{}
-	for _, p := range s.listed() {
-		overview, tally := p.overview(ctx, nil, table), api.Tally{}
-		project := api.ProjectSummary{Project: overview.Project, Location: p.location()}
-		for _, r := range overview.Resources {
-			tally.Add(r.State, r.Enabled)
-			project.Resources = append(project.Resources, api.ResourceSummary{ID: r.ID, State: r.State, Crash: p.crashes.last(r.ID)})
-		}
-		project.Status = tally.Status()
-		summary.Projects = append(summary.Projects, project)
+	summary, table := api.Summary{}, &project.ProcessTable{}
+	for _, p := range s.listed(ctx) {
+		summary.Projects = append(summary.Projects, p.Summary(ctx, table))
 	}
 	return summary
 }

@@ -1,15 +1,14 @@
 package review
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/reconcile"
@@ -17,24 +16,18 @@ import (
 )
 
 // fields is a definition as its text has it: references are left as they are.
-type fields []reconcile.Field
+type fields []kind.Field
 
-func (f *fields) restart(path string, value any) { f.add(path, value, false) }
-func (f *fields) update(path string, value any)  { f.add(path, value, true) }
+func (f *fields) add(path, text string) { *f = append(*f, kind.Update(path, kind.Unrecorded(text))) }
 
-func (f *fields) add(path string, value any, inPlace bool) {
-	if text := fmt.Sprint(value); text != "" {
-		*f = append(*f, reconcile.Field{Path: path, Value: text, InPlace: inPlace})
+// written returns those that are present, for comparing.
+func (f fields) written() (present []reconcile.Field) {
+	for _, field := range f {
+		if field.Written != "" || field.Blank {
+			present = append(present, reconcile.Field{Path: field.Path, Value: field.Written, Secret: field.Secret, InPlace: field.InPlace})
+		}
 	}
-}
-
-// password hides one that is written out, and shows where any other comes from.
-func (f *fields) password(path string, value spec.Template) {
-	if value != "" {
-		references := value.References()
-		named := len(references) == 1 && string(value) == "${{ "+references[0].String()+" }}"
-		*f = append(*f, reconcile.Field{Path: path, Value: string(value), InPlace: true, Secret: !named})
-	}
+	return present
 }
 
 // inertText holds nothing that a shell would run.
@@ -67,195 +60,55 @@ func set(items []string) string {
 	return resolve.List(slices.Compact(slices.Sorted(slices.Values(items))))
 }
 
-func command(c spec.Command) string { return cmp.Or(string(c.Shell), resolve.List(c.Args)) }
-
-// clean gives ./a, a/ and a one spelling.
-func clean(steps ...spec.Template) string {
-	joined := ""
-	for _, step := range steps {
-		if text := string(step); strings.HasPrefix(text, "/") || strings.HasPrefix(text, "~") {
-			joined = text
-		} else if text != "" {
-			joined = cmp.Or(joined, ".") + "/" + text
-		}
-	}
-	if joined == "" || strings.Contains(joined, "${{") {
-		return strings.TrimPrefix(joined, "./")
-	}
-	return path.Clean(joined)
-}
-
-func portText(port spec.Port) string {
-	switch {
-	case port.Fixed != 0:
-		return fmt.Sprint(port.Fixed)
-	case port.Prefer != 0:
-		return fmt.Sprintf("{prefer: %d}", port.Prefer)
-	default:
-		return "auto"
-	}
-}
-
-func portPath(name string) string {
-	if name == "" {
-		return "port"
-	}
-	return "ports." + name
-}
-
-func fieldsOf(r *spec.Resource) fields {
-	var f fields
-	f.update("description", r.Description)
-	if r.EnabledInApplication && !r.Enabled {
-		f.update("enabled", "false, through its application")
-	} else {
-		f.update("enabled", r.Enabled)
-	}
-	f.update("optional", r.Optional)
-	f.update("needs", strings.Join(r.Needs, ", "))
-	for _, port := range r.Ports {
-		f.restart(portPath(port.Name), portText(port))
-	}
-	switch {
-	case r.Process != nil:
-		f.process(r.Process)
-	case r.Postgres != nil:
-		f.postgres(r.Postgres)
-	case r.DevDaemon != nil:
-		f.update("workspace", clean(r.DevDaemon.Workspace))
-		f.update("plugins", resolve.List(r.DevDaemon.Plugins))
-		f.update("fake_agent", r.DevDaemon.FakeAgent)
-		f.update("keep_home", r.DevDaemon.KeepHome)
-	}
-	return f
-}
-
-func (f *fields) process(p *spec.Process) {
-	f.restart("command", command(p.Command))
-	f.restart("repo", clean(p.Repo))
-	f.restart("dir", clean(p.Dir))
-	f.environment(p.Environment)
-	f.restart("once", p.Once)
-	f.restart("inputs", set(p.Inputs))
-	f.restart("tty", p.TTY)
-	f.update("watch", set(p.Watch))
-	f.update("ready.tcp", p.Ready.TCP)
-	f.update("ready.http", p.Ready.HTTP)
-	f.update("ready.log", p.Ready.Log)
-	f.update("ready.exec", command(p.Ready.Exec))
-	if p.Ready.Interval != 0 {
-		f.update("ready.interval", p.Ready.Interval)
-	}
-	f.update("ready.timeout", p.Ready.Timeout)
-	f.update("restart", p.Restart)
-	f.update("max_restarts", p.MaxRestarts)
-	f.update("stop.command", command(p.Stop.Command))
-	f.update("stop.signal", p.Stop.Signal)
-	f.update("stop.grace", p.Stop.Grace)
-	f.update("stop.scope", p.Stop.Scope)
-}
-
-func (f *fields) environment(e spec.Environment) {
-	for _, variable := range e.Variables {
-		field := reconcile.Field{Path: "env." + variable.Name, Value: string(variable.Value)}
-		literalSecret := redact.IsSecretName(variable.Name) && len(variable.Value.References()) == 0
-		if field.Secret = field.Value != "" && literalSecret; variable.Unset {
-			field.Value = "(unset)"
-		}
-		*f = append(*f, field)
-	}
-	var files, dirs []string
-	for _, file := range e.Files {
-		name := clean(file.Repo, file.Path.Path)
-		if !file.Required {
-			name += " (optional)"
-		}
-		files = append(files, name)
-	}
-	for _, dir := range e.Path {
-		dirs = append(dirs, clean(dir.Repo, dir.Path))
-	}
-	f.restart("env_file", resolve.List(files))
-	f.restart("path", resolve.List(dirs))
-}
-
-func (f *fields) postgres(p *spec.Postgres) {
-	if p.Version != 0 {
-		f.update("version", p.Version)
-	}
-	f.restart("data_dir", clean(p.DataDir))
-	f.restart("bin_dir", clean(p.BinDir))
-	f.restart("log_file", clean(p.LogFile))
-	f.update("user", p.User)
-	f.password("password", p.Password)
-	f.update("maintenance_database", p.MaintenanceDatabase)
-	for _, setting := range p.Settings {
-		f.update("settings."+setting.Name, cmp.Or(setting.Value, "''"))
-	}
-	for _, role := range p.Roles {
-		path := "roles." + role.Name
-		f.update(path, "declared")
-		f.password(path+".password", role.Password)
-		f.flag(path+".createdb", role.CreateDB)
-		f.flag(path+".superuser", role.Superuser)
-	}
-	for _, database := range p.Databases {
-		path := "databases." + database.Name
-		f.update(path, "declared")
-		f.update(path+".owner", database.Owner)
-		f.update(path+".extensions", set(database.Extensions))
-		f.update(path+".init", resolve.List(database.Init))
-	}
-}
-
-func (f *fields) flag(path string, on bool) {
-	if on {
-		f.update(path, on)
-	}
+func (c comparison) fieldsOf(resource *spec.Resource) fields {
+	return kind.FieldsOf(c.kinds[resource.Kind], resource)
 }
 
 func stepFields(step spec.Step) fields {
-	var f fields
-	f.update("run", command(step.Run))
-	f.update("uses", step.Uses)
+	f := append(fields{kind.Update("run", kind.Command(step.Run))}, kind.EnvironmentFields(step.Environment)...)
+	f.add("uses", step.Uses)
 	for _, name := range slices.Sorted(maps.Keys(step.With)) {
 		value, _ := json.Marshal(step.With[name])
-		f.update("with."+name, string(value))
+		f.add("with."+name, string(value))
 	}
-	if dir := clean(step.Dir); dir != "." {
-		f.update("dir", dir)
+	if dir := kind.WrittenPath(step.Dir); dir != "." {
+		f.add("dir", dir)
 	}
-	f.environment(step.Environment)
-	f.update("needs", strings.Join(step.Needs, ", "))
-	f.update("inputs", set(step.Inputs))
+	f.add("needs", strings.Join(step.Needs, ", "))
+	f.add("inputs", set(step.Inputs))
 	if step.Timeout != 0 {
-		f.update("timeout", step.Timeout)
+		f.add("timeout", step.Timeout.String())
 	}
-	f.flag("public", step.Public)
+	if step.Public {
+		f.add("public", "true")
+	}
 	return f
 }
 
 func projectFields(p *spec.Project) fields {
-	var f fields
-	f.update("name", p.Name)
-	f.environment(p.Environment)
+	f := fields(kind.EnvironmentFields(p.Environment))
+	f.add("name", p.Name)
 	for _, application := range p.Applications {
-		f.update("applications."+application.Name+".description", application.Description)
+		f.add("applications."+application.Name+".description", application.Description)
 	}
 	return f
 }
 
-// withoutDefaults leaves out of a new resource what its author need not have written.
+// withoutDefaults leaves out of something new what its author need not have written.
 func (f fields) withoutDefaults(defaults fields) fields {
-	return slices.DeleteFunc(slices.Clone(f), func(field reconcile.Field) bool { return slices.Contains(defaults, field) })
+	return slices.DeleteFunc(slices.Clone(f), func(field kind.Field) bool {
+		return slices.ContainsFunc(defaults, func(other kind.Field) bool {
+			return other.Path == field.Path && other.Written == field.Written && other.Blank == field.Blank
+		})
+	})
 }
 
-// defaultFields asks the schema, which is the one source of defaults.
-func defaultFields() fields {
-	bare, _ := spec.Parse("defaults", []byte("processes: {a: {command: ' x'}}\npostgres: {b: {data_dir: ' x'}}\ndev_daemons: {c: {}}"))
-	var defaults fields
-	for _, resource := range bare.Resources {
-		defaults = append(defaults, fieldsOf(resource)...)
+// defaultsOf asks the schema, which is the one source of defaults. A port is always worth telling of.
+func (c comparison) defaultsOf(kindName string) fields {
+	if _, known := c.defaults[kindName]; !known {
+		descriptor := c.kinds[kindName]
+		bare, _ := spec.Parse("defaults", fmt.Appendf(nil, "%s: {a: %s}", descriptor.Section().Key, descriptor.Minimal()))
+		c.defaults[kindName] = slices.DeleteFunc(c.fieldsOf(bare.Resources[0]), func(field kind.Field) bool { return field.Path == "port" })
 	}
-	return slices.DeleteFunc(defaults, func(field reconcile.Field) bool { return field.Path == "port" })
+	return c.defaults[kindName]
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -21,18 +22,24 @@ type pipeline struct {
 func pipelineOf(name string, project *spec.Project) pipeline {
 	p := pipeline{steps: map[string]spec.Step{}}
 	uses := map[string]int{}
-	for _, stage := range map[string][]spec.Step{"check": project.Check, "release": project.Release}[name] {
+	stages := project.Check
+	if name == "release" {
+		stages = project.Release
+	}
+	for _, stage := range stages {
 		steps := []spec.Step{stage}
 		if len(stage.Parallel) > 0 {
-			if steps = stage.Parallel; stage.Name != "" {
+			steps = stage.Parallel
+			if stage.Name != "" {
 				p.groups = append(p.groups, stage.Name)
 			}
 		}
 		var names []string
 		for _, step := range steps {
 			// A step with no name is known by what it does.
-			label := cmp.Or(step.Name, withoutPasswords(command(step.Run)))
-			if uses[label]++; uses[label] > 1 {
+			label := cmp.Or(step.Name, withoutPasswords(kind.Command(step.Run).Written))
+			uses[label]++
+			if uses[label] > 1 {
 				label = fmt.Sprintf("%s #%d", label, uses[label])
 			}
 			p.steps[label], names = step, append(names, label)
@@ -53,8 +60,8 @@ func (p pipeline) order(other pipeline) fields {
 	}
 	var f fields
 	if len(stages) > 0 {
-		f.update("order", strings.Join(stages, ", then "))
-		f.update("groups", set(p.groups))
+		f.add("order", strings.Join(stages, ", then "))
+		f.add("groups", set(p.groups))
 	}
 	return f
 }
@@ -68,7 +75,7 @@ func comparePipeline(name string, base, head *spec.Project) (changes []Change) {
 	step := func(label string, action reconcile.Action, from, to fields, effect string) Change {
 		change, _ := newChange(name+":"+label, "step", action, from, to)
 		change.Reason = fmt.Sprintf(effect, "paddock "+name)
-		change.flagCommands()
+		change.flagCommands(to)
 		return change
 	}
 	for _, label := range slices.Concat(before.stages...) {

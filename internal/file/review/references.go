@@ -2,9 +2,9 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -12,34 +12,35 @@ import (
 func (c comparison) indirectCauses(now *spec.Resource) (causes []string) {
 	before := c.before[now.ID].References()
 	for _, reference := range now.References() {
-		if slices.Contains(before, reference) && meaning(c.base, c.before, reference) != meaning(c.head, c.after, reference) {
+		if slices.Contains(before, reference) && c.meaning(c.base, c.before, reference) != c.meaning(c.head, c.after, reference) {
 			causes = append(causes, reference.String())
 		}
 	}
-	if now.Process == nil || len(now.Process.Inputs) == 0 {
+	if !c.kinds.Traits(now).HasInputs {
 		return causes
 	}
 	for _, id := range c.head.WithNeeds(now.Needs) {
-		if old := c.before[id]; old != nil && contents(old.Postgres) != contents(c.after[id].Postgres) {
-			causes = append(causes, "the databases of "+id)
+		if c.before[id] == nil {
+			continue
+		}
+		oldNoun, old := c.contents(c.before[id])
+		newNoun, latest := c.contents(c.after[id])
+		if old != latest {
+			causes = append(causes, "the "+cmp.Or(newNoun, oldNoun)+" of "+id)
 		}
 	}
 	return causes
 }
 
-func contents(p *spec.Postgres) string {
-	if p == nil {
-		return ""
+func (c comparison) contents(resource *spec.Resource) (noun, text string) {
+	if reviewer, ok := c.kinds[resource.Kind].(kind.Reviewer); ok {
+		return reviewer.Contents(resource)
 	}
-	text := clean(p.DataDir)
-	for _, database := range p.Databases {
-		text += " " + database.Name
-	}
-	return text
+	return "", ""
 }
 
 // meaning returns all that the value of a reference depends on in the file.
-func meaning(project *spec.Project, resources map[string]*spec.Resource, reference spec.Reference) string {
+func (c comparison) meaning(project *spec.Project, resources map[string]*spec.Resource, reference spec.Reference) (text string) {
 	resource := resources[reference.Resource]
 	switch {
 	case reference.Resource == "" && reference.Field == "name":
@@ -47,39 +48,22 @@ func meaning(project *spec.Project, resources map[string]*spec.Resource, referen
 	case resource == nil:
 		return ""
 	}
-	port := ""
-	if i := slices.IndexFunc(resource.Ports, func(p spec.Port) bool { return p.Name == reference.Name }); i >= 0 {
-		port = portText(resource.Ports[i])
-	}
-	switch p := resource.Postgres; {
-	case reference.Field == "host":
-		return resource.Kind
-	case reference.Field == "dir" && resource.Process != nil:
-		return clean(resource.Process.Repo, resource.Process.Dir)
-	case p != nil:
-		user, password := credentials(p, reference.Database)
-		return map[string]string{
-			"port": port, "dir": clean(p.DataDir), "user": user, "password": user + "\x00" + password,
-			"url": fmt.Sprint(port, "\x00", user, "\x00", password, "\x00", p.DataDir == ""),
-		}[reference.Field]
-	case reference.Field == "dir":
-		return ""
-	default:
-		return port
-	}
-}
-
-func credentials(p *spec.Postgres, database string) (user, password string) {
-	user, password = string(p.User), string(p.Password)
-	for _, declared := range p.Databases {
-		if declared.Name == database && declared.Owner != "" && declared.Owner != user {
-			user, password = declared.Owner, ""
+	switch reference.Field {
+	case "host":
+		text = resource.Kind
+	case "dir":
+		outline := c.kinds.Outline(resource)
+		text = kind.WrittenPath(outline.Repo, outline.Dir)
+	case "port", "ports", "url":
+		if i := slices.IndexFunc(resource.Ports, func(p spec.Port) bool { return p.Name == reference.Name }); i >= 0 {
+			text = kind.WrittenPort(resource.Ports[i])
+		}
+		if reference.Field == "url" {
+			text += " " + c.kinds.MainEndpoint(resource).Scheme
 		}
 	}
-	for _, role := range p.Roles {
-		if role.Name == user {
-			password = cmp.Or(password, string(role.Password))
-		}
+	if reviewer, ok := c.kinds[resource.Kind].(kind.Reviewer); ok {
+		text += "\x00" + reviewer.Meaning(resource, reference)
 	}
-	return user, password
+	return text
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -28,7 +28,7 @@ type Change struct {
 }
 
 func newChange(id, kind string, action reconcile.Action, from, to fields) (change Change, restart bool) {
-	differences, restart := reconcile.CompareFields(from, to)
+	differences, restart := reconcile.CompareFields(from.written(), to.written())
 	for i, difference := range differences {
 		differences[i].From, differences[i].To = shown(difference.Path, difference.From), shown(difference.Path, difference.To)
 	}
@@ -44,12 +44,14 @@ func (c Change) field(path string) *reconcile.FieldChange {
 }
 
 type comparison struct {
+	kinds      kind.Registry
 	base, head *spec.Project
 	// before and after hold the resources by id.
 	before, after map[string]*spec.Resource
 	// started holds what a bare `up` starts, after the change.
-	started  map[string]bool
-	defaults func() fields
+	started map[string]bool
+	// defaults holds those of each kind that has been asked about.
+	defaults map[string]fields
 }
 
 func byID(project *spec.Project) map[string]*spec.Resource {
@@ -61,22 +63,23 @@ func byID(project *spec.Project) map[string]*spec.Resource {
 }
 
 // Compare returns the changes from base to head, the flagged ones first.
-func Compare(base, head *spec.Project) []Change {
-	c := comparison{base: base, head: head, before: byID(base), after: byID(head), started: map[string]bool{}, defaults: sync.OnceValue(defaultFields)}
+func Compare(kinds kind.Registry, base, head *spec.Project) []Change {
+	c := comparison{kinds: kinds, base: base, head: head, before: byID(base), after: byID(head), started: map[string]bool{}, defaults: map[string]fields{}}
 	enabled, _ := head.Select(nil)
 	for _, id := range head.WithNeeds(enabled) {
 		c.started[id] = true
 	}
 	changes := []Change{}
 	if project, _ := newChange("project", "project", Modify, projectFields(base), projectFields(head)); len(project.Fields) > 0 {
-		if project.Reason = "applies to the whole project"; len(base.Resources)+len(base.Check)+len(base.Release) == 0 {
+		project.Reason = "applies to the whole project"
+		if len(base.Resources)+len(base.Check)+len(base.Release) == 0 {
 			project.Action = Add
 		}
 		changes = append(changes, project)
 	}
 	for _, old := range base.Resources {
 		if now := c.after[old.ID]; now == nil || now.Kind != old.Kind {
-			changes = append(changes, removed(old))
+			changes = append(changes, c.removed(old))
 		}
 	}
 	for _, now := range head.Resources {
@@ -91,14 +94,21 @@ func Compare(base, head *spec.Project) []Change {
 	return changes
 }
 
-func removed(old *spec.Resource) Change {
+// remarks returns what a resource's kind has to add, and takes over its flags.
+func (c comparison) remarks(change *Change, before, after *spec.Resource) (remarks kind.Remarks) {
+	if reviewer, ok := c.kinds[change.Kind].(kind.Reviewer); ok {
+		remarks = reviewer.Review(before, after, change.Fields)
+	}
+	change.Flags = append(change.Flags, remarks.Flags...)
+	return remarks
+}
+
+func (c comparison) removed(old *spec.Resource) Change {
 	change, _ := newChange(old.ID, old.Kind, Remove, nil, nil)
-	switch p := old.Postgres; {
-	case p != nil && p.DataDir != "":
-		change.Reason, change.Flags = "is forgotten, and left as it is", []string{"removed cluster"}
-	case p != nil:
-		change.Reason, change.Flags = "stops, and its data is kept", []string{"removed cluster"}
-	case old.Process != nil && old.Process.Once:
+	switch remarks := c.remarks(&change, old, nil); {
+	case remarks.Effect != "":
+		change.Reason = remarks.Effect
+	case c.kinds.Traits(old).Job:
 		change.Reason = "no longer runs"
 	default:
 		change.Reason = "stops"
@@ -107,16 +117,17 @@ func removed(old *spec.Resource) Change {
 }
 
 func (c comparison) added(now *spec.Resource) Change {
-	change, _ := newChange(now.ID, now.Kind, Add, nil, fieldsOf(now).withoutDefaults(c.defaults()))
-	change.flagCommands()
-	switch {
+	to := c.fieldsOf(now).withoutDefaults(c.defaultsOf(now.Kind))
+	change, _ := newChange(now.ID, now.Kind, Add, nil, to)
+	change.flagCommands(to)
+	switch remarks, traits := c.remarks(&change, nil, now), c.kinds.Traits(now); {
 	case !c.started[now.ID]:
 		change.Reason = "starts only when named"
-	case now.Postgres != nil && now.Postgres.DataDir == "":
-		change.Reason = "is created, and starts"
-	case now.Process != nil && now.Process.Once:
+	case remarks.Effect != "":
+		change.Reason = remarks.Effect
+	case traits.Job:
 		change.Reason = "runs once"
-	case now.Process != nil && now.Process.Command.IsZero():
+	case traits.External:
 		change.Reason = "is waited for"
 	default:
 		change.Reason = "starts"
@@ -125,24 +136,26 @@ func (c comparison) added(now *spec.Resource) Change {
 }
 
 func (c comparison) modified(old, now *spec.Resource) (Change, bool) {
-	change, restart := newChange(now.ID, now.Kind, Modify, fieldsOf(old), fieldsOf(now))
+	to := c.fieldsOf(now)
+	change, restart := newChange(now.ID, now.Kind, Modify, c.fieldsOf(old), to)
 	indirect := c.indirectCauses(now)
 	if len(change.Fields) == 0 && len(indirect) == 0 {
 		return change, false
 	}
-	change.flagCommands()
+	change.flagCommands(to)
+	remarks := c.remarks(&change, old, now)
+	restart = restart || len(indirect) > 0
+
 	effect := "is updated without a restart"
-	switch restart = restart || len(indirect) > 0; {
+	switch {
 	case !old.Enabled && now.Enabled:
 		effect = "starts"
-	case restart && now.Process != nil && now.Process.Once:
+	case restart && c.kinds.Traits(now).Job:
 		effect = "runs again"
 	case restart:
 		effect = "restarts"
-	case slices.ContainsFunc(change.Fields, func(f reconcile.FieldChange) bool { return strings.HasPrefix(f.Path, "settings.") }):
-		effect = "reloads, or restarts if a setting requires it"
-	case change.field("version") != nil && now.Postgres.Version != 0:
-		effect = "keeps its data"
+	case remarks.Effect != "":
+		effect = remarks.Effect
 	case old.Enabled && !c.started[now.ID]:
 		effect = "no longer starts unless it is named"
 	}
@@ -152,11 +165,7 @@ func (c comparison) modified(old, now *spec.Resource) (Change, bool) {
 	if len(indirect) > 0 {
 		effect += ", for a change in " + strings.Join(indirect, " and ")
 	}
-	effects := append([]string{effect}, portMoves(change)...)
-	if now.Postgres != nil {
-		effects = append(effects, change.flagCluster(old.Postgres, now.Postgres)...)
-	}
-	change.Reason = strings.Join(effects, "; ")
+	change.Reason = strings.Join(slices.Concat([]string{effect}, portMoves(change), remarks.Consequences), "; ")
 	return change, true
 }
 
@@ -170,10 +179,16 @@ func portMoves(change Change) (moves []string) {
 }
 
 // flagCommands flags whatever will be run on a teammate's machine.
-func (c *Change) flagCommands() {
-	for _, path := range []string{"command", "run", "ready.exec", "stop.command"} {
-		name := strings.Replace(path, "run", "command", 1)
-		switch f := c.field(path); {
+func (c *Change) flagCommands(to fields) {
+	for _, field := range to {
+		if !field.IsCommand {
+			continue
+		}
+		name := field.Path
+		if name == "run" {
+			name = "command"
+		}
+		switch f := c.field(field.Path); {
 		case f == nil || f.To == nil:
 		case f.From == nil:
 			c.Flags = append(c.Flags, "new "+name)
@@ -181,37 +196,4 @@ func (c *Change) flagCommands() {
 			c.Flags = append(c.Flags, "changed "+name)
 		}
 	}
-	for _, f := range c.Fields {
-		if strings.HasPrefix(f.Path, "databases.") && strings.HasSuffix(f.Path, ".init") && f.To != nil {
-			c.Flags = append(c.Flags, "init scripts of "+strings.Split(f.Path, ".")[1])
-		}
-	}
-}
-
-// flagCluster flags what bears on data, and returns what comes of it.
-func (c *Change) flagCluster(old, now *spec.Postgres) (effects []string) {
-	if c.field("version") != nil {
-		c.Flags = append(c.Flags, "changed PostgreSQL version")
-		if now.Version != 0 {
-			effects = append(effects, fmt.Sprintf("it is blocked wherever its data is not of version %d", now.Version))
-		}
-	}
-	if c.field("data_dir") != nil {
-		c.Flags = append(c.Flags, "changed data directory")
-		effects = append(effects, "it serves other data, and the old is left where it is")
-	}
-	for _, database := range old.Databases {
-		if f := c.field("databases." + database.Name); f != nil {
-			c.Flags = append(c.Flags, "removed database "+database.Name)
-			effects = append(effects, database.Name+" is kept, and no longer looked after")
-		}
-	}
-	for _, database := range now.Databases {
-		if c.field("databases."+database.Name) != nil {
-			effects = append(effects, database.Name+" is created")
-		} else if c.field("databases."+database.Name+".init") != nil {
-			effects = append(effects, "its init scripts run only where "+database.Name+" is made anew")
-		}
-	}
-	return effects
 }

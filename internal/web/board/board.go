@@ -106,7 +106,7 @@ func (k *Keeper) board(ctx context.Context) (Board, error) {
 	defer k.mu.Unlock()
 	var files []File
 	var selections []api.Selection
-	for _, location := range k.service.Locations() {
+	for _, location := range k.service.Locations(ctx) {
 		file := k.Files.Read(location)
 		files, selections = append(files, file), append(selections, api.Selection{Location: location, Spec: file.Spec})
 	}
@@ -167,7 +167,7 @@ func (k *Keeper) resource(project api.Project, detail api.Detail) Resource {
 		}
 		slices.Sort(resource.Listening)
 		resource.Listening = slices.Compact(resource.Listening)
-		if detail.Kind == spec.KindProcess && detail.State == reconcile.Ready && k.scan.at.After(*detail.StartedAt) {
+		if detail.Page && detail.Command != "" && detail.State == reconcile.Ready && k.scan.at.After(*detail.StartedAt) {
 			k.Icons.Visit(project.ID, detail.ID, *detail.StartedAt, listeners, api.Value(detail.Port))
 		}
 	}

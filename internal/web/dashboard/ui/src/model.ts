@@ -22,6 +22,7 @@ export interface Resource {
   description: string;
   enabled: boolean;
   job: boolean;
+  page: boolean;
   needs: string[];
   dir: string;
   command: string;

@@ -6,7 +6,7 @@ export function PortLinks({ resource }: { resource: Resource }) {
   if (resource.port !== null) names.set(resource.port, "");
   for (const [name, port] of Object.entries(resource.ports)) names.set(port, name);
   for (const port of resource.listening) names.set(port, names.get(port) ?? "");
-  const opens = resource.started_at !== null && resource.kind !== "postgres" && !resource.job;
+  const opens = resource.started_at !== null && resource.page;
   return (
     <span class="ports">
       {[...names].map(([port, name]) =>

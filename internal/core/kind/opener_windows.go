@@ -1,0 +1,4 @@
+package kind
+
+// Nothing runs on Windows, so there a kind is its descriptor alone.
+type opener any

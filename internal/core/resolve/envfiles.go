@@ -1,0 +1,93 @@
+package resolve
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/paddock-run/paddock/spec"
+)
+
+type envFile struct {
+	variables map[string]string
+	err       error
+}
+
+// EnvFiles returns the paths of the env files, whether or not they exist.
+func (s *Scope) EnvFiles(declared spec.Environment) []string {
+	var paths []string
+	for _, file := range declared.Files {
+		if path, err := s.Path(file.Repo, file.Path.Path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Measure returns how much an environment declares, at far less than the cost of building it.
+func (s *Scope) Measure(declared spec.Environment) (variables, bytes int) {
+	// A file that cannot be read blocks its resource later.
+	files, _ := s.eachFile(declared.Files)
+	for _, file := range files {
+		variables += len(file)
+		for name, text := range file {
+			bytes += len(name) + len(text)
+		}
+	}
+	for _, variable := range declared.Variables {
+		bytes += len(variable.Name) + len(variable.Value)
+	}
+	return variables + len(declared.Variables), bytes
+}
+
+// readFiles merges env files. Later ones win.
+func (s *Scope) readFiles(files []spec.EnvFile) (map[string]string, error) {
+	each, err := s.eachFile(files)
+	merged := map[string]string{}
+	for _, variables := range each {
+		maps.Copy(merged, variables)
+	}
+	return merged, err
+}
+
+// eachFile returns the variables of each file. The maps are shared, and must not be changed.
+func (s *Scope) eachFile(files []spec.EnvFile) (each []map[string]string, err error) {
+	lookUp := func(name string) (string, bool) {
+		if text, ok := s.Caller[name]; ok {
+			return text, true
+		}
+		for _, variables := range slices.Backward(each) {
+			if text, ok := variables[name]; ok {
+				return text, true
+			}
+		}
+		return "", false
+	}
+	key := ""
+	for _, file := range files {
+		path, err := s.Path(file.Repo, file.Path.Path)
+		if err != nil {
+			return nil, err
+		}
+		// A file can refer to those before it, so they are part of what was read.
+		key += path + "\x00"
+		read, ok := s.files[key]
+		if !ok {
+			read.variables, read.err = s.Pipes.read(path, lookUp)
+			if s.files == nil {
+				s.files = map[string]envFile{}
+			}
+			s.files[key] = read
+		}
+		switch missing := errors.Is(read.err, fs.ErrNotExist); {
+		case missing && file.Required:
+			return nil, fmt.Errorf("the env file %s does not exist; create it, or write {path: %s, required: false}", path, file.Path.Path)
+		case !missing && read.err != nil:
+			return nil, read.err
+		}
+		each = append(each, read.variables)
+	}
+	return each, nil
+}

@@ -1,0 +1,49 @@
+// Package data lists, measures and deletes what resources keep beyond `down`, of whichever kind.
+package data
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/kind"
+)
+
+// A Keeper reaches the data of every kind in one data directory.
+type Keeper struct {
+	Kinds   kind.Registry
+	DataDir string
+}
+
+// List returns the items that match, without their sizes.
+func (k Keeper) List(match func(api.StoredData) bool) []api.StoredData {
+	found := []api.StoredData{}
+	for _, name := range slices.Sorted(maps.Keys(k.Kinds)) {
+		keeper, keepsData := k.Kinds[name].(kind.DataKeeper)
+		if !keepsData {
+			continue
+		}
+		for _, item := range keeper.ListData(k.DataDir) {
+			item.Kind = name
+			if match(item) {
+				found = append(found, item)
+			}
+		}
+	}
+	return found
+}
+
+// All is List for every item.
+func (k Keeper) All() []api.StoredData { return k.List(func(api.StoredData) bool { return true }) }
+
+// Measure fills in the sizes of listed items.
+func (k Keeper) Measure(items []api.StoredData) {
+	for i, item := range items {
+		items[i].Bytes = k.Kinds[item.Kind].(kind.DataKeeper).SizeOfData(item)
+	}
+}
+
+// Delete removes a listed item for good.
+func (k Keeper) Delete(item api.StoredData) error {
+	return k.Kinds[item.Kind].(kind.DataKeeper).DeleteData(k.DataDir, item)
+}

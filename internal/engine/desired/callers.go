@@ -1,0 +1,43 @@
+package desired
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/paddock-run/paddock/internal/base/verbatim"
+)
+
+// An EarlierCaller is the environment that some resources were applied with.
+type EarlierCaller struct {
+	IDs    map[string]bool `json:"ids"`
+	Caller verbatim.Map    `json:"caller"`
+}
+
+// ChangeCaller gives the resources in scope a new caller, and the rest the one that they had.
+func (s *State) ChangeCaller(caller verbatim.Map, scope map[string]bool) {
+	unplaced := Set(slices.Collect(maps.Keys(s.Wanted)))
+	var earlier []EarlierCaller
+	for _, group := range append(slices.Clip(s.Earlier), EarlierCaller{maps.Clone(unplaced), s.Caller}) {
+		kept, differs := map[string]bool{}, !maps.Equal(group.Caller, caller)
+		for id := range group.IDs {
+			if unplaced[id] && !scope[id] && differs {
+				kept[id] = true
+			}
+			delete(unplaced, id)
+		}
+		if len(kept) > 0 {
+			earlier = append(earlier, EarlierCaller{kept, group.Caller})
+		}
+	}
+	s.Caller, s.Earlier = caller, earlier
+}
+
+// EarlierCallerOf returns the environment that a resource was applied with, if that is not Caller.
+func (s State) EarlierCallerOf(id string) (caller verbatim.Map, found bool) {
+	for _, group := range s.Earlier {
+		if group.IDs[id] {
+			return group.Caller, true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,95 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/redact"
+	"github.com/paddock-run/paddock/internal/core/resolve"
+	"github.com/paddock-run/paddock/reconcile"
+	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// Overview is Status with what the file says of each resource. It leaves the warnings for a command to tell.
+func (p *Project) Overview(ctx context.Context, file *spec.Project, table *ProcessTable) api.Overview {
+	known, applied, view := p.known(file), p.State(), p.view()
+	var ids []string
+	for _, resource := range known.Resources {
+		ids = append(ids, resource.ID)
+	}
+	status := p.status(file, ids, table, slices.Concat(p.shared.Warnings.peek(), p.warnings.peek()))
+	overview := api.Overview{
+		Project: status.Project, Warnings: status.Warnings,
+		Edited: file != nil && !maps.Equal(definitions(file), definitions(applied.Spec)),
+	}
+	scope := p.dryResolver(applied).Scope
+	for _, resource := range status.Resources {
+		declared := known.Resource(resource.ID)
+		if resource.StartedAt != nil {
+			declared = cmp.Or(applied.Spec.Resource(resource.ID), declared)
+		}
+		detail := p.detail(resource, declared, scope)
+		if began := view.Resources[resource.ID].StartedAt; resource.State == reconcile.Crashed && !began.IsZero() {
+			detail.LastError = p.lastLine(ctx, resource.ID, began, logs.Stderr)
+			if detail.LastError == "" {
+				detail.LastError = p.lastLine(ctx, resource.ID, began, logs.Stdout)
+			}
+		}
+		overview.Resources = append(overview.Resources, detail)
+	}
+	return overview
+}
+
+func (p *Project) detail(resource api.Resource, declared *spec.Resource, scope *resolve.Scope) api.Detail {
+	kinds := p.shared.Kinds
+	traits, outline := kinds.Traits(declared), kinds.Outline(declared)
+	detail := api.Detail{
+		Resource: resource, Description: declared.Description, Enabled: declared.Enabled || declared.EnabledInApplication,
+		Needs: declared.Needs, Job: traits.Job, Page: kinds.MainEndpoint(declared).Page,
+	}
+	if !outline.Command.IsZero() {
+		detail.Command = redact.Command(outline.Command)
+	}
+	if outline.Dir != "" && !traits.External {
+		detail.Dir, _ = scope.Path(outline.Repo, outline.Dir)
+	}
+	return detail
+}
+
+// definitions are compared as they are stored, where an empty list is an absent one.
+func definitions(file *spec.Project) map[string]string {
+	all := map[string]string{}
+	for _, resource := range file.Resources {
+		text, _ := json.Marshal(resource)
+		all[resource.ID] = string(text)
+	}
+	return all
+}
+
+func (p *Project) lastLine(ctx context.Context, id string, since time.Time, stream logs.Stream) string {
+	for _, line := range slices.Backward(p.tail(ctx, id, since, stream)) {
+		if line = strings.TrimSpace(line); line != "" {
+			return line
+		}
+	}
+	return ""
+}
+
+// Summary is the project at a glance.
+func (p *Project) Summary(ctx context.Context, table *ProcessTable) api.ProjectSummary {
+	overview, tally := p.Overview(ctx, nil, table), api.Tally{}
+	summary := api.ProjectSummary{Project: overview.Project, Location: p.Location()}
+	for _, r := range overview.Resources {
+		tally.Add(r.State, r.Enabled)
+		summary.Resources = append(summary.Resources, api.ResourceSummary{ID: r.ID, State: r.State, Crash: p.crashes.last(r.ID)})
+	}
+	summary.Status = tally.Status()
+	return summary
+}

@@ -1,0 +1,166 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/engine/ports"
+	"github.com/paddock-run/paddock/internal/engine/runners"
+	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/reconcile"
+	"github.com/paddock-run/paddock/runtime/leases"
+	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// A ProcessTable is read once, and only if something runs. The zero value is ready.
+type ProcessTable struct{ table *probes.Table }
+
+func (t *ProcessTable) members(p *Project, kindName, id string) []probes.Process {
+	if t.table == nil {
+		t.table, _ = probes.Snapshot()
+	}
+	if t.table == nil {
+		return nil
+	}
+	return p.runners.Members(kindName, id, t.table)
+}
+
+// Status returns where the resources of a selection stand, with the warnings that are told only once.
+func (p *Project) Status(selection api.Selection, table *ProcessTable) (api.Status, error) {
+	ids, err := p.selectKnown(selection)
+	if err != nil {
+		return api.Status{}, err
+	}
+	return p.status(selection.Spec, ids, table, p.takeWarnings()), nil
+}
+
+func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, warnings []error) api.Status {
+	location, state, view, have := p.Location(), p.State(), p.view(), p.runners.Observe()
+	known := state.Known(file, have)
+	status := api.Status{
+		Project:   api.Project{ID: p.ID, Name: cmp.Or(known.Name, filepath.Base(cmp.Or(location.Dir, p.ID))), Path: location.Path},
+		Resources: []api.Resource{},
+	}
+	if p.loop != nil {
+		status.Supervisor = &api.Supervisor{PID: os.Getpid(), URL: api.OrNil(p.shared.URL)}
+	} else if len(state.Wanted) > 0 {
+		warnings = append(warnings, api.WithRemedy(errors.New("no supervisor is running, so nothing is restarted or logged"), "", "`paddock up -d` starts one and keeps what runs"))
+	}
+	if IsGone(location.Dir) {
+		warnings = append(warnings, api.WithRemedy(fmt.Errorf("%s is gone", location.Path), "", "`paddock prune` stops what is left of it"))
+	}
+	status.Warn(warnings...)
+
+	for _, id := range ids {
+		declared := known.Resource(id)
+		if declared == nil {
+			// Its last trace has gone since the ids were chosen.
+			continue
+		}
+		standing, seen := view.Resources[id]
+		if got, traced := have[id]; traced && !seen && state.Kept[id] {
+			standing.Observed, seen = got, true
+			standing.Reason = "left running from before; `paddock up` takes it over and `paddock stop` ends it"
+		} else if !seen {
+			standing.Observed = p.observeUnwanted(known, declared)
+		}
+		resource := p.describe(id, declared, standing)
+		if standing.PID != 0 && seen {
+			var total probes.Usage
+			for _, member := range table.members(p, standing.Kind, id) {
+				usage := probes.UsageOf(member.PID)
+				total.CPU, total.Resident = total.CPU+usage.CPU, total.Resident+usage.Resident
+			}
+			resource.CPUSeconds, resource.MemoryBytes = new(total.CPU.Seconds()), &total.Resident
+		}
+		status.Resources = append(status.Resources, resource)
+	}
+	return status
+}
+
+func (p *Project) observeUnwanted(known *spec.Project, resource *spec.Resource) reconcile.Observed {
+	return runners.Ask(p.runners, resource.Kind, resource.ID, func(runner kind.Stateful) reconcile.Observed {
+		state := p.State()
+		state.Spec = known
+		return runner.ObserveUnwanted(p.dryResolver(state).Scope, resource)
+	})
+}
+
+// describe takes a nil declared for a resource that is no longer in the file.
+func (p *Project) describe(id string, declared *spec.Resource, status reconcile.Status) api.Resource {
+	if declared == nil {
+		declared = &spec.Resource{ID: id}
+	}
+	resource := api.Resource{
+		ID: id, Kind: cmp.Or(status.Kind, declared.Kind), State: cmp.Or(status.State, reconcile.Stopped), Reason: api.OrNil(status.Reason),
+		PID: api.OrNil(status.PID), Restarts: status.Restarts, ExitCode: status.ExitCode, Optional: declared.Optional, Ports: map[string]int{},
+	}
+	if status.Live {
+		maps.Copy(resource.Ports, status.Ports)
+		resource.StartedAt = api.OrNil(status.StartedAt)
+	} else {
+		for _, port := range declared.Ports {
+			lease, _ := p.shared.Leases.Get(leases.Key{Project: p.ID, ID: id, Name: port.Name})
+			if number := cmp.Or(port.Fixed, lease.Port); number != 0 {
+				resource.Ports[port.Name] = number
+			}
+		}
+	}
+	resource.Port = api.OrNil(resource.Ports[""])
+	delete(resource.Ports, "")
+
+	if declared.Kind != resource.Kind {
+		declared = &spec.Resource{ID: id, Kind: resource.Kind}
+	}
+	if endpoint := p.shared.Kinds.MainEndpoint(declared); endpoint.IsHTTP() && resource.Port != nil {
+		resource.URL = new(endpoint.URL(*resource.Port))
+	}
+	if drift := p.drifts.of(id); len(drift) > 0 && resource.State == reconcile.Ready {
+		resource.Drift, resource.Reason = drift, new(describeDrift(drift))
+	}
+	return resource
+}
+
+// Logs reads, and maybe follows, the logs of a selection.
+func (p *Project) Logs(ctx context.Context, request api.LogsRequest, emit func([]logs.Entry) error) (err error) {
+	query := request.Query
+	query.Project = p.ID
+	if len(request.Names) > 0 {
+		if query.IDs, err = p.selectKnown(request.Selection); err != nil {
+			return err
+		}
+	}
+	return p.shared.Logs.Read(ctx, query, emit)
+}
+
+// HolderOf returns the id of the resource that holds a port, or "".
+func (p *Project) HolderOf(port int) string { return ports.HolderOf(p.runners.Observe(), port) }
+
+// Claims returns what can tie a process to one of the project's resources.
+func (p *Project) Claims(table *probes.Table) (claims []ports.Claim) {
+	path := p.Location().Path
+	for id, got := range p.runners.Observe() {
+		secrets := runners.Ask(p.runners, got.Kind, id, func(runner kind.SecretHolder) []string { return runner.Secrets(id) })
+		claims = append(claims, ports.Claim{Project: path, ID: id, Members: p.runners.Members(got.Kind, id, table), Secrets: secrets})
+	}
+	state := p.State()
+	scope := p.dryResolver(state).Scope
+	for _, resource := range state.Spec.Resources {
+		outline := p.shared.Kinds.Outline(resource)
+		if outline.Command.IsZero() {
+			continue
+		}
+		if repo, err := scope.Path(outline.Repo); err == nil {
+			claims = append(claims, ports.Claim{Project: path, ID: resource.ID, Repo: repo, Ports: resource.Ports})
+		}
+	}
+	return claims
+}

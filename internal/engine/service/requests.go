@@ -1,0 +1,117 @@
+package service
+
+import (
+	"context"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/engine/project"
+	"github.com/paddock-run/paddock/reconcile"
+	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// on passes a request to the project at a location.
+func on[Request, Reply any](ctx context.Context, s *Service, location spec.Location, request Request, method func(*project.Project, context.Context, Request) (Reply, error)) (reply Reply, err error) {
+	err = s.with(ctx, location, func(p *project.Project) (err error) {
+		reply, err = method(p, ctx, request)
+		return err
+	})
+	return reply, err
+}
+
+func (s *Service) with(ctx context.Context, location spec.Location, work func(*project.Project) error) error {
+	p, release, err := s.projects.use(ctx, location)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return work(p)
+}
+
+// Diff returns what Apply would do, and changes nothing.
+func (s *Service) Diff(ctx context.Context, request api.ApplyRequest) ([]reconcile.Change, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Diff)
+}
+
+// Apply changes what is wanted, and returns as soon as that is stored.
+func (s *Service) Apply(ctx context.Context, request api.ApplyRequest) (api.Accepted, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Apply)
+}
+
+// Stop takes resources out of what is wanted, and returns as soon as that is stored.
+func (s *Service) Stop(ctx context.Context, request api.StopRequest) (api.Accepted, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Stop)
+}
+
+// Remember makes a project known, with the caller's environment for later starts. It starts nothing.
+func (s *Service) Remember(ctx context.Context, request api.ApplyRequest) (struct{}, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Remember)
+}
+
+// Discard stops a throwaway project and deletes all trace of it, its data too.
+func (s *Service) Discard(ctx context.Context, selection api.Selection) (struct{}, error) {
+	return on(ctx, s, selection.Location, selection, (*project.Project).Discard)
+}
+
+// Env resolves the environment of one resource, or of the project.
+func (s *Service) Env(ctx context.Context, request api.EnvRequest) (api.Environment, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Env)
+}
+
+// Clusters returns the named clusters, or all that the file declares, for the database tools.
+func (s *Service) Clusters(ctx context.Context, request api.EnvRequest) ([]api.Cluster, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Clusters)
+}
+
+// ResolveStep expands a step against a project as it stands.
+func (s *Service) ResolveStep(ctx context.Context, request api.StepRequest) (api.ResolvedStep, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).ResolveStep)
+}
+
+// Follow reports progress until the goal is reached or out of reach.
+func (s *Service) Follow(ctx context.Context, request api.FollowRequest, emit func(api.Event) error) error {
+	return s.with(ctx, request.Location, func(p *project.Project) error { return p.Follow(ctx, request, emit) })
+}
+
+// Logs reads, and maybe follows, the logs of a selection.
+func (s *Service) Logs(ctx context.Context, request api.LogsRequest, emit func([]logs.Entry) error) error {
+	return s.with(ctx, request.Location, func(p *project.Project) error { return p.Logs(ctx, request, emit) })
+}
+
+// Attach joins the terminal of a running process until it ends or receive fails.
+func (s *Service) Attach(ctx context.Context, selection api.Selection, receive func(*api.Keystroke) error, emit func([]byte) error) error {
+	return s.with(ctx, selection.Location, func(p *project.Project) error { return p.Attach(ctx, selection, receive, emit) })
+}
+
+// Status returns where the resources of a selection stand.
+func (s *Service) Status(ctx context.Context, selection api.Selection) (status api.Status, err error) {
+	err = s.with(ctx, selection.Location, func(p *project.Project) (err error) {
+		status, err = p.Status(selection, &project.ProcessTable{})
+		return err
+	})
+	return status, err
+}
+
+// StatusIfApplied is Status for a caller that has not read the file. It is nil unless the selection's digest is that of the applied one.
+func (s *Service) StatusIfApplied(ctx context.Context, selection api.Selection) (*api.Status, error) {
+	isApplied := false
+	// A project that cannot be read is reported when the caller asks again, with the file.
+	_ = s.with(ctx, selection.Location, func(p *project.Project) error {
+		isApplied = p.State().Digest == selection.Digest
+		return nil
+	})
+	if !isApplied {
+		return nil, nil
+	}
+	status, err := s.Status(ctx, selection)
+	return &status, err
+}
+
+// LastEnvironment returns the variables that a start from the dashboard would get.
+func (s *Service) LastEnvironment(ctx context.Context, location spec.Location) (variables map[string]string, err error) {
+	err = s.with(ctx, location, func(p *project.Project) error {
+		variables = p.LastEnvironment()
+		return nil
+	})
+	return variables, err
+}
