@@ -132,12 +132,14 @@ package paddock
 	path?: [...#NonEmpty]
 }
 
-// A file of variables, read as docker compose reads it.
+// A file of variables.
 #EnvFile: #NonEmpty | {
 	// Where it is.
 	path!: #NonEmpty
 	// When false, a missing file is skipped.
 	required: *true | bool
+	// Whose rules it is read by: docker compose's, those of Node's dotenv, or foreman's.
+	format: *"compose" | "node" | "foreman"
 }
 
 // A PostgreSQL cluster. Without data_dir, paddock creates and keeps it.

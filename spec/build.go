@@ -1,12 +1,13 @@
 package spec
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
@@ -95,15 +96,20 @@ func (b *builder) environment(node *yamltree.Node, s scope) Environment {
 		files = []*yamltree.Node{single}
 	}
 	for _, file := range files {
-		path, required := file, true
+		path, required, format := file, true, ""
 		if file.Is(yamltree.Map) {
 			path, required = file.Get("path"), file.Get("required").Bool()
+			if named := file.Get("format").String(); named != "compose" {
+				format = named
+			}
 		}
-		own.Files = append(own.Files, EnvFile{Path: Path{Repo: s.repo, Path: b.template(path, s)}, Required: required})
+		own.Files = append(own.Files, EnvFile{Path: Path{Repo: s.repo, Path: b.template(path, s)}, Required: required, Format: format})
 	}
 	for _, entry := range node.Get("env").Pairs() {
 		variable := Variable{Name: entry.Key, Value: b.template(entry.Value, s), Unset: entry.Value.Is(yamltree.Null)}
-		if own.Variables = append(own.Variables, variable); !variable.Unset && slices.Contains(steeringVariables, variable.Name) {
+		own.Variables = append(own.Variables, variable)
+		b.hintAtShellSyntax(entry.Value)
+		if !variable.Unset && slices.Contains(steeringVariables, variable.Name) {
 			b.steering[variable] = entry.KeyAt
 		}
 	}
@@ -121,6 +127,20 @@ func (b *builder) environment(node *yamltree.Node, s scope) Environment {
 		Files:     slices.Concat(outer.Files, own.Files),
 		Variables: slices.CompactFunc(variables, func(a, b Variable) bool { return a.Name == b.Name }),
 		Path:      slices.Concat(own.Path, outer.Path),
+	}
+}
+
+var shellReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:?-([^}']*))?\}`) })
+
+// hintAtShellSyntax gives paddock's spelling of a ${NAME} or ${NAME:-default}, which no shell expands here.
+func (b *builder) hintAtShellSyntax(value *yamltree.Node) {
+	if !strings.Contains(value.String(), "${") {
+		return
+	}
+	if match := shellReference().FindStringSubmatch(value.Text); match != nil && match[2] == "" {
+		b.Hintf(value.Position, "${%s} stays as typed; to use that variable, write ${{ env.%[1]s }}", match[1])
+	} else if match != nil {
+		b.Hintf(value.Position, "${%s…} stays as typed; to use that variable, write ${{ env.%[1]s || '%s' }}", match[1], match[3])
 	}
 }
 

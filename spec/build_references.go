@@ -177,7 +177,7 @@ func sample(t Template) string {
 }
 
 var writtenPassword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)password["']?\s*[:=]\s*["']?[^\s"'$]|://[^\s/:@]*:[^\s/@$]+@`)
+	return regexp.MustCompile(`(?i)(?:password|secret|token|_pass|api_?key)["']?\s*[:=]\s*["']?[^\s"'$]|://[^\s/:@]*:[^\s/@$]+@`)
 })
 
 // holdsPassword reports whether a source line is unfit to be shown in a log.

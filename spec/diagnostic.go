@@ -12,6 +12,8 @@ import (
 const (
 	SeverityError   = "error"
 	SeverityWarning = "warning"
+	// SeverityHint is given only under Options.Hints.
+	SeverityHint = "hint"
 )
 
 // excerptWidth bounds the source that is shown, as a whole file can be one line.
@@ -46,8 +48,8 @@ func (ds Diagnostics) Error() string {
 	var lines []string
 	for _, d := range ds {
 		label := ""
-		if d.Severity == SeverityWarning {
-			label = "warning: "
+		if d.Severity == SeverityWarning || d.Severity == SeverityHint {
+			label = d.Severity + ": "
 		}
 		lines = append(lines, fmt.Sprintf("%s:%d:%d: %s%s", d.File, d.Line, d.Column, label, d.Message))
 		if d.Source != "" {

@@ -9,9 +9,8 @@ import (
 
 	"github.com/compose-spec/compose-go/v2/dotenv"
 	"github.com/compose-spec/compose-go/v2/template"
-	"github.com/sirupsen/logrus"
-
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
+	"github.com/sirupsen/logrus"
 )
 
 // The dotenv library logs each unset ${NAME} to stderr through this global.
@@ -22,25 +21,57 @@ var silenceDotenv = sync.OnceFunc(func() { logrus.SetOutput(io.Discard) })
 // An error names the bad line and never quotes a value; for a missing file it
 // wraps fs.ErrNotExist. The file may be a named pipe, for whose writer it waits 2 seconds.
 func ReadEnvFile(path string, lookup func(string) (string, bool)) (map[string]string, error) {
-	data, err := readBounded(path)
+	contents, err := ReadEnvFileAs(path, "", lookup)
+	return contents.Variables, err
+}
+
+// EnvFileContents are the variables of an env file.
+type EnvFileContents struct {
+	Variables map[string]string
+	// Hints name the values that were probably written for another format. They quote none.
+	Hints []string
+}
+
+// ReadEnvFileAs is ReadEnvFile for any EnvFile.Format. Only docker compose's looks up a ${NAME}.
+func ReadEnvFileAs(path, format string, lookup func(string) (string, bool)) (EnvFileContents, error) {
+	text, err := readEnvText(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read env file: %w", err)
+		return EnvFileContents{}, err
 	}
-	if len(data) > yamltree.MaxBytes {
-		return nil, fmt.Errorf("cannot read env file %s: it is larger than 4 MiB", path)
-	}
-	silenceDotenv()
-	// Without a final newline the library takes a bare NAME for a value.
-	text := yamltree.DecodeText(data) + "\n"
-	if at := strings.IndexByte(text, 0); at >= 0 {
-		return nil, fmt.Errorf("%s:%d: a variable cannot hold a NUL byte; save the file as UTF-8", path, 1+strings.Count(text[:at], "\n"))
+	// Compose keeps the line ends inside a quoted value as they are, and the others do not.
+	plain := strings.ReplaceAll(text, "\r\n", "\n")
+	switch format {
+	case FormatNode:
+		return EnvFileContents{Variables: parseAsNode(plain)}, nil
+	case FormatForeman:
+		return EnvFileContents{Variables: parseAsForeman(plain)}, nil
 	}
 	parser := newEnvParser(lookup)
 	if parser.parse(text) == nil {
-		return parser.variables, nil
+		return EnvFileContents{parser.variables, composeHints(path, plain, parser.variables, parser.unset)}, nil
 	}
 	line, err := firstBadLine(text, lookup)
-	return nil, fmt.Errorf("%s:%d: %s", path, line, explainEnvError(err))
+	if at := opensBacktick().FindStringIndex(plain); at != nil && strings.Count(plain[:at[0]], "\n") < line {
+		line = 1 + strings.Count(plain[:at[0]], "\n")
+		return EnvFileContents{}, fmt.Errorf("%s:%d: docker compose takes no value in backticks; use single quotes, or give the file `format: node`", path, line)
+	}
+	return EnvFileContents{}, fmt.Errorf("%s:%d: %s", path, line, explainEnvError(err))
+}
+
+func readEnvText(path string) (string, error) {
+	data, err := readBounded(path)
+	if err != nil {
+		return "", fmt.Errorf("cannot read env file: %w", err)
+	}
+	if len(data) > yamltree.MaxBytes {
+		return "", fmt.Errorf("cannot read env file %s: it is larger than 4 MiB", path)
+	}
+	// Without a final newline the library takes a bare NAME for a value.
+	text := yamltree.DecodeText(data) + "\n"
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return "", fmt.Errorf("%s:%d: a variable cannot hold a NUL byte; save the file as UTF-8", path, 1+strings.Count(text[:at], "\n"))
+	}
+	return text, nil
 }
 
 // maxExpansion bounds the bytes that all the ${NAME} of one file stand for. A few lines that
@@ -58,13 +89,16 @@ type envParser struct {
 	variables map[string]string
 	// expanded counts the bytes that expand has found.
 	expanded int
+	// unset holds the names that it has not found.
+	unset map[string]bool
 }
 
 func newEnvParser(lookup func(string) (string, bool)) *envParser {
 	if lookup == nil {
 		lookup = func(string) (string, bool) { return "", false }
 	}
-	return &envParser{lookup: lookup, variables: map[string]string{}}
+	silenceDotenv()
+	return &envParser{lookup: lookup, variables: map[string]string{}, unset: map[string]bool{}}
 }
 
 // parse adds the variables of whole statements.
@@ -84,6 +118,9 @@ func (p *envParser) expand(name string) (string, bool) {
 	value, found := p.lookup(name)
 	if !found {
 		value, found = p.variables[name]
+	}
+	if !found {
+		p.unset[name] = true
 	}
 	p.expanded += len(value)
 	if p.expanded > maxExpansion {

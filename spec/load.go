@@ -28,6 +28,8 @@ type Options struct {
 	Policy bool
 	// StopGrace, when it is not zero, replaces the default of stop.grace.
 	StopGrace time.Duration
+	// Hints also gives the diagnostics that are mere advice.
+	Hints bool
 }
 
 // Load reads and validates a file. The project is nil when there are errors;
@@ -102,7 +104,7 @@ func compile(name string, root *yamltree.Node, o Options, report *yamltree.Repor
 	if report.Failed() {
 		project = nil
 	}
-	return project, diagnosticsOf(report, name)
+	return project, diagnosticsOf(report, name, o.Hints)
 }
 
 // isWorthValidating reports the mistakes that would make all others noise.
@@ -122,14 +124,19 @@ func isWorthValidating(root *yamltree.Node, kinds kindTable, report *yamltree.Re
 }
 
 // diagnosticsOf sorts problems by position, those of the main file first.
-func diagnosticsOf(report *yamltree.Report, mainFile string) Diagnostics {
+func diagnosticsOf(report *yamltree.Report, mainFile string, withHints bool) Diagnostics {
 	var diagnostics Diagnostics
 	for _, problem := range report.Problems {
 		d := Diagnostic{
 			File: problem.File.Name, Line: problem.Line, Column: problem.Column, Width: problem.Width,
 			Severity: SeverityError, Message: problem.Message,
 		}
-		if problem.Warning {
+		switch {
+		case problem.Hint && !withHints:
+			continue
+		case problem.Hint:
+			d.Severity = SeverityHint
+		case problem.Warning:
 			d.Severity = SeverityWarning
 		}
 		if !holdsPassword(problem.Source()) {

@@ -93,6 +93,8 @@ type Variable struct {
 type EnvFile struct {
 	Path
 	Required bool `json:"required,omitempty"`
+	// Format is FormatNode, FormatForeman, or empty for docker compose's.
+	Format string `json:"format,omitempty"`
 }
 
 // A Path is a path as written, with the repo in force where it was written.

@@ -5,11 +5,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/internal/file/report"
 	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 func checkSpec(cmd *cli.Command) error {
@@ -25,7 +24,7 @@ func checkSpec(cmd *cli.Command) error {
 	var verdicts []string
 	failed := false
 	for _, file := range files {
-		_, diagnostics := spec.Load(file, spec.Options{Policy: true})
+		_, diagnostics := spec.Load(file, spec.Options{Policy: true, Hints: true})
 		// Files in one folder share a policy, and so its mistakes.
 		earlier := all
 		for _, d := range diagnostics {
@@ -36,7 +35,7 @@ func checkSpec(cmd *cli.Command) error {
 		switch {
 		case diagnostics.HasErrors():
 			failed = true
-		case len(diagnostics) > 0 && cmd.Bool("strict"):
+		case slices.ContainsFunc(diagnostics, isWarning) && cmd.Bool("strict"):
 			failed, verdicts = true, append(verdicts, file+" has warnings, which fail under --strict.")
 		default:
 			verdicts = append(verdicts, file+" is valid.")
@@ -50,6 +49,8 @@ func checkSpec(cmd *cli.Command) error {
 	}
 	return failedIf(failed, err)
 }
+
+func isWarning(d spec.Diagnostic) bool { return d.Severity == spec.SeverityWarning }
 
 func filesToCheck(cmd *cli.Command) ([]string, error) {
 	if cmd.Args().Present() {

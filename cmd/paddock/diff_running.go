@@ -4,11 +4,11 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/client"
-	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/file/review"
 )
 
@@ -17,14 +17,14 @@ func diffRunning(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	changes, err := client.Call(ctx, in.observer(), api.Diff, request)
+	plan, err := in.observer().Plan(ctx, request)
 	if err != nil {
 		return err
 	}
+	fmt.Fprint(os.Stderr, render.StyleFor(os.Stderr).Notes(plan.Notes))
 	comment := render.Comment{After: request.Spec}
-	// A comment travels further than the file does.
-	for _, change := range redact.Changes(changes) {
+	for _, change := range plan.Changes {
 		comment.Changes = append(comment.Changes, review.Change{Change: change})
 	}
-	return printDiff(in.Command, style().Plan(changes), map[string]any{"changes": changes}, comment)
+	return printDiff(in.Command, style().Plan(plan.Changes), plan, comment)
 }

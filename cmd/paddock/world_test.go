@@ -54,6 +54,9 @@ func newWorldIn(t *testing.T, root string) *world {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(root, ".home"), "PADDOCK_DATA_DIR=" + w.data, "WORLD=" + root,
 		"PADDOCK_START_SETTLE_MS=0", "PADDOCK_PORT=0", "GORACE=atexit_sleep_ms=0",
 	}
+	// A project that no shell has started gets the PATH of a login.
+	must(t, os.MkdirAll(filepath.Join(root, ".home"), 0o755))
+	must(t, os.WriteFile(filepath.Join(root, ".home", ".profile"), fmt.Appendf(nil, "export PATH='%s'\n", os.Getenv("PATH")), 0o644))
 	return w
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/spec"
@@ -20,6 +19,7 @@ type plan struct {
 	Valid       bool               `json:"valid" jsonschema:"False if the file has errors, and then there are no changes."`
 	Diagnostics []spec.Diagnostic  `json:"diagnostics"`
 	Changes     []reconcile.Change `json:"changes"`
+	Notes       []api.Note         `json:"notes,omitempty"`
 	Truncated   bool               `json:"truncated"`
 }
 
@@ -29,10 +29,10 @@ func (t tools) diff(ctx context.Context, args diffArgs) (plan, error) {
 		return plan{}, err
 	}
 	file, diagnostics := spec.Load(location.File, spec.Options{Override: true, StopGrace: t.settings.StopGrace})
-	var changes []reconcile.Change
+	var planned api.Plan
 	if file != nil {
 		request := api.ApplyRequest{Selection: api.Selection{Location: location, Spec: file}, Mode: api.ModeUp}
-		if changes, err = client.Call(ctx, t.service, api.Diff, request); err != nil {
+		if planned, err = t.service.Plan(ctx, request); err != nil {
 			return plan{}, err
 		}
 	}
@@ -40,7 +40,8 @@ func (t tools) diff(ctx context.Context, args diffArgs) (plan, error) {
 		diagnostics[i].Message = clip(diagnostics[i].Message)
 	}
 	var b budget
-	result := plan{ProjectID: location.ID(), Valid: file != nil, Changes: fit(&b, mapped(changes, shownChange)), Diagnostics: fit(&b, diagnostics)}
+	result := plan{ProjectID: location.ID(), Valid: file != nil, Changes: fit(&b, mapped(planned.Changes, shownChange)), Diagnostics: fit(&b, diagnostics)}
+	result.Notes = fit(&b, planned.Notes)
 	result.Truncated = b.exceeded
 	return result, nil
 }

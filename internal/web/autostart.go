@@ -1,12 +1,16 @@
 package web
 
 import (
+	"maps"
 	"net/http"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/engine/autostart"
 	"github.com/paddock-run/paddock/internal/engine/project"
+	"github.com/paddock-run/paddock/runtime/unit"
 )
 
 // autostartRoutes take no path and no command: an entry runs this paddock, whatever a request says.
@@ -42,7 +46,7 @@ func (s *Server) atLogin(r *http.Request, failure error) (reply atLogin) {
 func (s *Server) switchAutostart(r *http.Request, body struct{ Enabled bool }) (atLogin, error) {
 	login, err := autostart.Find(s.settings)
 	if err == nil && body.Enabled {
-		err = login.Enable(r.Context(), "", project.OwnEnvironment())
+		err = login.Enable(r.Context(), "", loginEnvironment())
 	} else if err == nil {
 		err = login.Disable(r.Context())
 	}
@@ -71,4 +75,15 @@ func (s *Server) chooseForLogin(r *http.Request, body loginChoice) (atLogin, err
 		}
 	}
 	return s.atLogin(r, err), nil
+}
+
+// loginEnvironment returns a new terminal's variables, with the supervisor's own settings.
+func loginEnvironment() map[string]string {
+	variables := maps.Clone(project.LoginVariables())
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "PADDOCK_") && name != unit.MarkerVariable {
+			variables[name] = value
+		}
+	}
+	return variables
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/internal/web/board"
@@ -71,7 +70,7 @@ func (s *Server) current(r *http.Request, names []string) (api.Selection, board.
 }
 
 type pending struct {
-	Changes []reconcile.Change `json:"changes"`
+	api.Plan
 	// Revision is that of the file which the changes come from.
 	Revision string `json:"revision"`
 }
@@ -79,10 +78,10 @@ type pending struct {
 func (s *Server) pendingPlan(r *http.Request) (pending, error) {
 	selection, file, err := s.current(r, nil)
 	if err != nil || file.Spec == nil {
-		return pending{Changes: []reconcile.Change{}}, err
+		return pending{Plan: api.Plan{Changes: []reconcile.Change{}}}, err
 	}
-	changes, err := s.service.Diff(r.Context(), api.ApplyRequest{Selection: selection, Mode: api.ModeUp})
-	return pending{redact.Changes(changes), file.Revision}, err
+	plan, err := s.service.Plan(r.Context(), api.ApplyRequest{Selection: selection, Mode: api.ModeUp})
+	return pending{plan, file.Revision}, err
 }
 
 // applyPlan is `up -d`, unless the file is no longer the one whose plan was shown.

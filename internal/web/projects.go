@@ -7,9 +7,7 @@ import (
 	"strconv"
 
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/version"
-	"github.com/paddock-run/paddock/reconcile"
 )
 
 type health struct {
@@ -48,19 +46,14 @@ func (s *Server) project(r *http.Request) (api.Status, error) {
 	return s.service.Status(r.Context(), selection)
 }
 
-type plan struct {
-	Changes []reconcile.Change `json:"changes"`
-}
-
-func (s *Server) diff(r *http.Request) (plan, error) {
+func (s *Server) diff(r *http.Request) (api.Plan, error) {
 	selection, file, err := s.current(r, nil)
 	if err != nil {
-		return plan{}, err
+		return api.Plan{}, err
 	} else if file.Spec == nil {
-		return plan{}, api.Usagef("%v", file.Diagnostics)
+		return api.Plan{}, api.Usagef("%v", file.Diagnostics)
 	}
-	changes, err := s.service.Diff(r.Context(), api.ApplyRequest{Selection: selection, Mode: api.ModeUp})
-	return plan{redact.Changes(changes)}, err
+	return s.service.Plan(r.Context(), api.ApplyRequest{Selection: selection, Mode: api.ModeUp})
 }
 
 type resources struct {

@@ -3,6 +3,7 @@
 package postgres
 
 import (
+	"bytes"
 	"os"
 	"slices"
 
@@ -22,7 +23,11 @@ func (c *cluster) copyLog(postmaster probes.Postmaster) {
 			file = kind.LogFile{Path: actual, Offset: tail.Size(actual)}
 		}
 	}
+	from := file.Offset
 	file = c.log.Copy(file)
+	if file.Path == c.runner.logPath(c.id) && file.Offset > from {
+		blotOut(file.Path, from, file.Offset, rec.Masks)
+	}
 	// The server appends, so paddock's own file can be emptied once it is copied.
 	isFull := file.Offset > int64(c.runner.host.Settings.LogFileMaxBytes) && file.Offset == tail.Size(file.Path)
 	if isFull && file.Path == c.runner.logPath(c.id) && os.Truncate(file.Path, 0) == nil {
@@ -31,6 +36,31 @@ func (c *cluster) copyLog(postmaster probes.Postmaster) {
 	if file != rec.LogFile {
 		c.record.Set(func(rec *record) { rec.LogFile = file })
 		_ = c.record.Save()
+	}
+}
+
+// blotOut overwrites the passwords in a stretch of the server's own log, where a failed statement
+// can put one. The server only appends, so this moves nothing under it.
+func blotOut(path string, from, to int64, passwords []string) {
+	const step, overlap = 1 << 20, 1 << 10
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	for ; from < to; from += step {
+		start := max(from-overlap, 0)
+		text := make([]byte, min(from+step, to)-start)
+		if _, err := file.ReadAt(text, start); err != nil {
+			return
+		}
+		blotted := text
+		for _, password := range passwords {
+			blotted = bytes.ReplaceAll(blotted, []byte(password), bytes.Repeat([]byte("*"), len(password)))
+		}
+		if !bytes.Equal(blotted, text) {
+			_, _ = file.WriteAt(blotted, start)
+		}
 	}
 }
 

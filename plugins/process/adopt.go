@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/state"
@@ -149,9 +150,9 @@ func (in *instance) lookOnce() {
 		if err := in.check(ctx, l, true); err == nil {
 			rec.Now.Health = reconcile.Ready
 		} else if rec.ReadyAt.IsZero() {
-			rec.Now.Reason = err.Error()
+			rec.Now.Reason = redact.Values(err.Error(), l.Masks)
 		} else {
-			rec.Now.Health, rec.Now.Reason = reconcile.Unhealthy, err.Error()
+			rec.Now.Health, rec.Now.Reason = reconcile.Unhealthy, redact.Values(err.Error(), l.Masks)
 		}
 	}
 	in.record.Set(func(stored *record) { *stored = rec })

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/runtime/watch"
 	"github.com/paddock-run/paddock/spec"
@@ -32,6 +34,12 @@ type launch struct {
 	TTY       bool           `json:"tty,omitempty"`
 	Ports     map[string]int `json:"ports,omitempty"`
 	Policy    policy         `json:"policy"`
+	// CountsOverrides is true if its fields hold the caller's value of a variable that an env
+	// file has too. The first release recorded the file's, which stands until the next start.
+	CountsOverrides bool `json:"counts_overrides,omitempty"`
+
+	// notes are for Advise.
+	notes []string
 }
 
 // A policy is the part of a launch that can change while the process runs.
@@ -57,7 +65,7 @@ type definer struct {
 }
 
 // Define implements kind.Runner.
-func (*runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Definition, error) {
+func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Definition, error) {
 	p := resource.Process
 	ports, err := scope.Ports(resource)
 	if err != nil {
@@ -70,7 +78,9 @@ func (*runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Defin
 	l := launch{Job: p.Once, HasInputs: len(p.Inputs) > 0, TTY: p.TTY, Ports: ports}
 	l.Repo, l.Dir, err = folders(scope, p)
 	d.failed.Add(err)
-	l.Env = d.environment(resource, l.Dir, ports)
+	running := r.Get(resource.ID)
+	l.CountsOverrides = running == nil || running.record.Get().Launch.CountsOverrides
+	d.environment(resource, &l)
 	l.Args = d.command(p.Command)
 	l.Policy = d.policy(p, ports[""])
 	l.Masks = d.masks
@@ -99,18 +109,32 @@ func (d *definer) command(command spec.Command) []string {
 	return args
 }
 
-func (d *definer) environment(resource *spec.Resource, dir string, ports map[string]int) []string {
-	environment, err := d.scope.EnvironmentFor(resource.Needs, resource.Process.Environment, ports)
+func (d *definer) environment(resource *spec.Resource, l *launch) {
+	environment, err := d.scope.EnvironmentFor(resource.Needs, resource.Process.Environment, l.Ports)
 	if err != nil {
 		d.failed.Add(err)
-		return nil
+		return
 	}
-	d.fields.Environment(environment, ports)
+	l.notes = environment.Hints
+	var overridden []string
+	for name, inFile := range environment.Overridden {
+		if _, kept := environment.Declared[name]; !kept {
+			continue
+		}
+		overridden = append(overridden, name)
+		if !l.CountsOverrides {
+			environment.Declared[name] = resolve.Value{Text: inFile, Private: true}
+		}
+	}
+	if len(overridden) > 0 {
+		l.notes = append(l.notes, "the shell sets "+someOf(overridden)+", which overrides the env file; unset that to use the file's value")
+	}
+	d.fields.Environment(environment, l.Ports)
 	d.masks = append(d.masks, environment.Masks...)
 	if _, declared := environment.Declared["PWD"]; !declared {
-		environment.All["PWD"] = dir
+		environment.All["PWD"] = l.Dir
 	}
-	return environment.List()
+	l.Env = environment.List()
 }
 
 func (d *definer) policy(p *spec.Process, port int) policy {
@@ -160,8 +184,10 @@ func (*runner) Obstacle(definition kind.Definition) error {
 	if err := checkFolder("dir", l.Dir); err != nil {
 		return err
 	}
-	_, err := l.command(l.Args).Program()
-	return err
+	if _, err := l.command(l.Args).Program(); err != nil {
+		return errors.New(redact.Values(err.Error(), l.Masks))
+	}
+	return nil
 }
 
 func checkFolder(key, path string) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"
@@ -178,6 +179,9 @@ func (in *instance) lastErrorLine(ctx context.Context, since time.Time) (line st
 
 func (in *instance) setHealth(health reconcile.State, reason string) {
 	rec := in.record.Get()
+	if reason != "" {
+		reason = redact.Values(reason, rec.Launch.Masks)
+	}
 	if rec.Now.Health == health && rec.Now.Reason == reason {
 		return
 	}

@@ -16,7 +16,7 @@ processes:
     optional: true
     ready: {exec: docker compose exec search true, interval: 250ms}
     stop: {command: [docker, compose, down], scope: session}
-    env_file: {path: search.env, required: false}
+    env_file: {path: search.env, required: false, format: node}
 
 applications:
   catalog:

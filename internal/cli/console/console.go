@@ -32,6 +32,7 @@ func announce(accepted api.Accepted) {
 	for _, warning := range accepted.Warnings {
 		fmt.Fprint(os.Stderr, style.Warning(warning))
 	}
+	fmt.Fprint(os.Stderr, style.Notes(accepted.Notes))
 	// A first start says nothing that the progress does not.
 	fmt.Fprint(os.Stderr, style.Plan(slices.DeleteFunc(slices.Clone(accepted.Changes), func(change reconcile.Change) bool {
 		return len(change.Fields) == 0 && change.Action != reconcile.Stop
@@ -108,7 +109,8 @@ func (c *Console) printResult(ctx context.Context, accepted api.Accepted, outcom
 		api.Status
 		Changes  []reconcile.Change `json:"changes"`
 		Failures []api.Failure      `json:"failures"`
-	}{status, accepted.Changes, outcome.Failures})
+		Notes    []api.Note         `json:"notes,omitempty"`
+	}{status, accepted.Changes, outcome.Failures, accepted.Notes})
 }
 
 // Stop stops resources and returns once they are gone. Ctrl-C ends their grace.

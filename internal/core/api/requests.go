@@ -61,9 +61,22 @@ type StopRequest struct {
 	Force bool `json:"force,omitempty"`
 }
 
+// A Plan is what an apply would do.
+type Plan struct {
+	Changes []reconcile.Change `json:"changes"`
+	Notes   []Note             `json:"notes,omitempty"`
+}
+
+// A Note is something to know about resources that is no change.
+type Note struct {
+	IDs  []string `json:"ids"`
+	Text string   `json:"text"`
+}
+
 // Accepted answers a change of what is wanted. The loop is then at work on it.
 type Accepted struct {
 	Changes []reconcile.Change `json:"changes"`
+	Notes   []Note             `json:"notes,omitempty"`
 	Goal    Goal               `json:"goal"`
 	// LogSeq is the first line that the change can have caused.
 	LogSeq   uint64   `json:"log_seq"`

@@ -27,6 +27,8 @@ const (
 	Stop      Method[StopRequest, Accepted]            = "stop"
 	Follow    Method[FollowRequest, Event]             = "follow"
 	GetStatus Method[Selection, Status]                = "status"
+	// GetPlan is Diff with notes. The first release has only Diff.
+	GetPlan Method[ApplyRequest, Plan] = "plan"
 	// StatusIfApplied is nil unless the digest is that of the applied file.
 	StatusIfApplied Method[Selection, *Status]           = "status-if-applied"
 	StatusAll       Method[struct{}, []Status]           = "status-all"

@@ -94,6 +94,9 @@ func EnvironmentFields(e spec.Environment) []Field {
 		if !file.Required {
 			name += " (optional)"
 		}
+		if file.Format != "" {
+			name += " (" + file.Format + ")"
+		}
 		files = append(files, name)
 	}
 	for _, dir := range e.Path {

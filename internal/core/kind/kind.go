@@ -5,7 +5,7 @@
 // machine, and there is one for each project.
 //
 // A Descriptor may also be a Reviewer or a DataKeeper. A Runner may also be Drifting,
-// Confining, Stateful, Connectable, Attachable or a SecretHolder.
+// Advising, Confining, Stateful, Connectable, Attachable or a SecretHolder.
 package kind
 
 import (

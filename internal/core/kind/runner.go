@@ -93,6 +93,11 @@ type Drifting interface {
 	Drift(ctx context.Context, definition Definition) []reconcile.FieldChange
 }
 
+// An Advising runner has things to tell at `diff` and `up` that are no change.
+type Advising interface {
+	Advise(definition Definition) []string
+}
+
 // A Confining runner narrows the environment of each process and step that needs one of its resources.
 type Confining interface {
 	// Confine changes e, which was built from declared.

@@ -1,8 +1,9 @@
-// Package redact hides what looks like a password or a key in a command.
+// Package redact holds the one rule for what is a secret, and hides such values.
 package redact
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -27,11 +28,10 @@ var secrets = lazy.Regexp(`(?i)(://[^/:@\s]*:)(?:[^/\s]+|[^@\s]+)(@)` +
 
 var secretName = lazy.Regexp(`(?i)password|(?:passwd|passphrase|(?:^|_)pass|_pwd|secret|token|(?:api|secret|access|private)_?key(?:_base)?)$`)
 
-var (
-	likelyName = lazy.Regexp(`(?i)(?:` + SecretWord + `|(?:^|[_.-])key)(?:[_.-]|$)`)
-	// This, for a value of 8 bytes or more, is the rule by which a process's output is masked.
-	possibleName = lazy.Regexp(`(?i)key|token|secret|password`)
-)
+var likelyName = lazy.Regexp(`(?i)(?:` + SecretWord + `|(?:^|[_.-])key)(?:[_.-]|$)`)
+
+// shortestMask keeps a short value from hiding ordinary words wherever they appear.
+const shortestMask = 8
 
 // Text hides passwords, and long values of flags and variables that are named like secrets.
 func Text(text string) string { return secrets().ReplaceAllString(text, "$1$3$4$5"+mask+"$2") }
@@ -50,8 +50,53 @@ func IsSecretName(name string) bool { return secretName().MatchString(name) }
 
 // IsSecret reports whether a named value may be a secret. It errs towards hiding.
 func IsSecret(name, value string) bool {
-	return IsSecretName(name) || likelyName().MatchString(name) || len(value) >= 8 && possibleName().MatchString(name)
+	// This runs for each variable of each start, and nearly every name fails the quick test.
+	upper := strings.ToUpper(name)
+	has := func(word string) bool { return strings.Contains(upper, word) }
+	if slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD"}, has) {
+		return len(value) >= shortestMask || IsSecretName(name) || likelyName().MatchString(name)
+	}
+	return (has("PAS") || has("PWD") && len(name) > len("PWD")) && (IsSecretName(name) || likelyName().MatchString(name))
 }
+
+// Masks returns what to hide of a variable, in the output of a program that has it.
+func Masks(name, value string) []string {
+	switch {
+	case value == "" || !IsSecret(name, value):
+		return passwordMasks(value)
+	case len(value) >= shortestMask:
+		return append(passwordMasks(value), value)
+	default:
+		// This much is safe to hide, and is how a dump of the environment has it.
+		return []string{name + "=" + value}
+	}
+}
+
+// passwordMasks returns the password of a URL, as it is written there and as a program reads it.
+func passwordMasks(value string) []string {
+	_, rest, isURL := strings.Cut(value, "://")
+	if !isURL {
+		return nil
+	}
+	if end := strings.IndexAny(rest, "/ "); end >= 0 {
+		rest = rest[:end]
+	}
+	login := rest[:max(strings.LastIndexByte(rest, '@'), 0)]
+	_, written, _ := strings.Cut(login, ":")
+	if written == "" {
+		return nil
+	}
+	// One such as "postgres" is an ordinary word, so it is hidden only beside its user.
+	if len(written) < shortestMask || strings.Count(value, written) > 1 {
+		return []string{login}
+	}
+	if decoded, err := url.PathUnescape(written); err == nil && decoded != written {
+		return []string{written, decoded}
+	}
+	return []string{written}
+}
+
+// Text hides
 
 // Changes returns a plan without the secrets that are written out in the file.
 func Changes(changes []reconcile.Change) []reconcile.Change {

@@ -11,8 +11,8 @@ import (
 )
 
 type envFile struct {
-	variables map[string]string
-	err       error
+	spec.EnvFileContents
+	err error
 }
 
 // EnvFiles returns the paths of the env files, whether or not they exist.
@@ -31,8 +31,8 @@ func (s *Scope) Measure(declared spec.Environment) (variables, bytes int) {
 	// A file that cannot be read blocks its resource later.
 	files, _ := s.eachFile(declared.Files)
 	for _, file := range files {
-		variables += len(file)
-		for name, text := range file {
+		variables += len(file.Variables)
+		for name, text := range file.Variables {
 			bytes += len(name) + len(text)
 		}
 	}
@@ -43,23 +43,24 @@ func (s *Scope) Measure(declared spec.Environment) (variables, bytes int) {
 }
 
 // readFiles merges env files. Later ones win.
-func (s *Scope) readFiles(files []spec.EnvFile) (map[string]string, error) {
+func (s *Scope) readFiles(files []spec.EnvFile) (spec.EnvFileContents, error) {
 	each, err := s.eachFile(files)
-	merged := map[string]string{}
-	for _, variables := range each {
-		maps.Copy(merged, variables)
+	merged := spec.EnvFileContents{Variables: map[string]string{}}
+	for _, file := range each {
+		maps.Copy(merged.Variables, file.Variables)
+		merged.Hints = append(merged.Hints, file.Hints...)
 	}
 	return merged, err
 }
 
 // eachFile returns the variables of each file. The maps are shared, and must not be changed.
-func (s *Scope) eachFile(files []spec.EnvFile) (each []map[string]string, err error) {
+func (s *Scope) eachFile(files []spec.EnvFile) (each []spec.EnvFileContents, err error) {
 	lookUp := func(name string) (string, bool) {
 		if text, ok := s.Caller[name]; ok {
 			return text, true
 		}
-		for _, variables := range slices.Backward(each) {
-			if text, ok := variables[name]; ok {
+		for _, file := range slices.Backward(each) {
+			if text, ok := file.Variables[name]; ok {
 				return text, true
 			}
 		}
@@ -72,10 +73,10 @@ func (s *Scope) eachFile(files []spec.EnvFile) (each []map[string]string, err er
 			return nil, err
 		}
 		// A file can refer to those before it, so they are part of what was read.
-		key += path + "\x00"
+		key += path + "\x00" + file.Format + "\x00"
 		read, ok := s.files[key]
 		if !ok {
-			read.variables, read.err = s.Pipes.read(path, lookUp)
+			read.EnvFileContents, read.err = s.Pipes.read(path, file.Format, lookUp)
 			if s.files == nil {
 				s.files = map[string]envFile{}
 			}
@@ -87,7 +88,7 @@ func (s *Scope) eachFile(files []spec.EnvFile) (each []map[string]string, err er
 		case !missing && read.err != nil:
 			return nil, read.err
 		}
-		each = append(each, read.variables)
+		each = append(each, read.EnvFileContents)
 	}
 	return each, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -15,9 +16,13 @@ import (
 type Environment struct {
 	// All is what the process gets.
 	All map[string]string
-	// Declared holds what the project says, whatever the caller has set. Only
-	// this counts as a change, so that `up` from another shell restarts nothing.
+	// Declared holds the variables that the project names, with the values that the process gets.
+	// Only these count as a change, so that `up` from another shell restarts nothing.
 	Declared map[string]Value
+	// Overridden holds an env file's value, for each variable that the caller gives another.
+	Overridden map[string]string
+	// Hints are those of the env files.
+	Hints []string
 	// Unset lists the variables that the project removes.
 	Unset []string
 	// Withheld lists those of the caller's that are kept from it. They differ by caller, so they are no change.
@@ -44,21 +49,29 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 	if err != nil {
 		return Environment{}, err
 	}
-	e := Environment{All: make(map[string]string, len(fromFiles)+len(s.Caller)+len(declared.Variables)+2), Declared: map[string]Value{}}
-	for name, text := range fromFiles {
+	e := Environment{
+		All:      make(map[string]string, len(fromFiles.Variables)+len(s.Caller)+len(declared.Variables)+2),
+		Declared: map[string]Value{}, Overridden: map[string]string{}, Hints: fromFiles.Hints,
+	}
+	for name, text := range fromFiles.Variables {
 		e.All[name], e.Declared[name] = text, Value{Text: text, Private: true}
 	}
 	for name, text := range s.Caller {
 		// The caller's PORT is meant for the caller.
-		if name != "PORT" {
-			e.All[name] = text
+		if name == "PORT" {
+			continue
 		}
+		if inFile, ok := fromFiles.Variables[name]; ok && inFile != text {
+			e.Declared[name], e.Overridden[name] = Value{Text: text, Private: true}, inFile
+		}
+		e.All[name] = text
 	}
 	var failed failures.List
 	for _, variable := range declared.Variables {
 		if variable.Unset {
 			delete(e.All, variable.Name)
 			delete(e.Declared, variable.Name)
+			delete(e.Overridden, variable.Name)
 			e.Unset = append(e.Unset, variable.Name)
 			continue
 		}
@@ -74,7 +87,7 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 		return Environment{}, err
 	}
 	for name, text := range e.All {
-		e.Masks = append(e.Masks, masksFor(name, text)...)
+		e.Masks = append(e.Masks, redact.Masks(name, text)...)
 	}
 	slices.Sort(e.Masks)
 	e.Masks = slices.Compact(e.Masks)
@@ -93,6 +106,7 @@ func (s *Scope) EnvironmentFor(needs []string, declared spec.Environment, ports 
 func (e *Environment) set(name string, value Value) {
 	e.All[name], e.Declared[name] = value.Text, value
 	e.Masks = append(e.Masks, value.Masks...)
+	delete(e.Overridden, name)
 }
 
 func (s *Scope) extendPath(e *Environment, entries []spec.Path) error {
@@ -122,15 +136,4 @@ func PortVariable(name string) string {
 		return "PORT"
 	}
 	return "PORT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
-}
-
-func masksFor(name, text string) []string {
-	// A shorter value would hide ordinary words.
-	const shortest = 8
-	upper := strings.ToUpper(name)
-	looksSecret := func(word string) bool { return strings.Contains(upper, word) }
-	if len(text) >= shortest && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD"}, looksSecret) {
-		return []string{text}
-	}
-	return nil
 }

@@ -14,34 +14,34 @@ import (
 // The zero value is empty, and safe to share.
 type Pipes struct {
 	reading singleflight.Group
-	// variables maps a path to its map of variables.
-	variables sync.Map
+	// contents maps a path to its spec.EnvFileContents.
+	contents sync.Map
 }
 
 // read reads any env file, and a FIFO only until that has worked once.
-func (p *Pipes) read(path string, lookUp func(string) (string, bool)) (map[string]string, error) {
+func (p *Pipes) read(path, format string, lookUp func(string) (string, bool)) (spec.EnvFileContents, error) {
 	if info, err := os.Stat(path); p == nil || err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
-		return spec.ReadEnvFile(path, lookUp)
+		return spec.ReadEnvFileAs(path, format, lookUp)
 	}
-	variables, err, _ := p.reading.Do(path, func() (any, error) {
-		if known, ok := p.variables.Load(path); ok {
+	contents, err, _ := p.reading.Do(path, func() (any, error) {
+		if known, ok := p.contents.Load(path); ok {
 			return known, nil
 		}
-		read, err := spec.ReadEnvFile(path, lookUp)
+		read, err := spec.ReadEnvFileAs(path, format, lookUp)
 		if err == nil {
-			p.variables.Store(path, read)
+			p.contents.Store(path, read)
 		}
 		return read, err
 	})
-	return variables.(map[string]string), err
+	return contents.(spec.EnvFileContents), err
 }
 
 // Adopt takes over what newer has read.
 func (p *Pipes) Adopt(newer *Pipes) {
-	for path, variables := range newer.variables.Range {
-		p.variables.Store(path, variables)
+	for path, contents := range newer.contents.Range {
+		p.contents.Store(path, contents)
 	}
 }
 
 // Forget drops all that was read.
-func (p *Pipes) Forget() { p.variables.Clear() }
+func (p *Pipes) Forget() { p.contents.Clear() }

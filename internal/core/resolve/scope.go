@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -144,12 +145,12 @@ func (s *Scope) variable(reference spec.Reference) (Value, error) {
 			s.expanding = map[spec.Reference]bool{}
 		}
 		s.expanding[reference] = true
-		variables, err := s.readFiles(s.Project.Environment.Files)
+		read, err := s.readFiles(s.Project.Environment.Files)
 		delete(s.expanding, reference)
 		if err != nil {
 			return Value{}, err
 		}
-		text, found = variables[name]
+		text, found = read.Variables[name]
 	}
 	if !found {
 		text, found = s.Remembered[name]
@@ -160,7 +161,7 @@ func (s *Scope) variable(reference spec.Reference) (Value, error) {
 	case !found:
 		return Value{}, fmt.Errorf("%s is not set; export it, put it in a top-level env_file, or write ${{ env.%[1]s || 'default' }}", name)
 	}
-	return Value{Text: text, Private: true, Masks: masksFor(name, text)}, nil
+	return Value{Text: text, Private: true, Masks: redact.Masks(name, text)}, nil
 }
 
 // Ports returns the declared ports of a resource by name; the main one has none.

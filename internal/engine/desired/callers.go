@@ -29,7 +29,23 @@ func (s *State) ChangeCaller(caller verbatim.Map, scope map[string]bool) {
 			earlier = append(earlier, EarlierCaller{kept, group.Caller})
 		}
 	}
-	s.Caller, s.Earlier = caller, earlier
+	s.Caller, s.Earlier, s.Basics = caller, earlier, verbatim.Map{}
+	for _, name := range basicVariables {
+		if value, set := caller[name]; set {
+			s.Basics[name] = value
+		}
+	}
+}
+
+var basicVariables = []string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TZ", "TMPDIR", "XDG_RUNTIME_DIR", "PADDOCK_DATA_DIR"}
+
+// OfferCaller gives a new caller to what is blocked, and to what is started later with none of its own.
+func (s *State) OfferCaller(caller verbatim.Map) {
+	blocked := map[string]bool{}
+	for id, w := range s.Wanted {
+		blocked[id] = w.Blocked != ""
+	}
+	s.ChangeCaller(caller, blocked)
 }
 
 // EarlierCallerOf returns the environment that a resource was applied with, if that is not Caller.

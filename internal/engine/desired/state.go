@@ -38,6 +38,8 @@ type State struct {
 	Caller     verbatim.Map    `json:"caller,omitempty"`
 	Earlier    []EarlierCaller `json:"earlier,omitempty"`
 	Remembered verbatim.Map    `json:"remembered,omitempty"`
+	// Basics is the part of Caller that finds programs and holds no secret. It outlasts `down` and a reboot.
+	Basics verbatim.Map `json:"basics,omitempty"`
 
 	// Location repeats project.json, so that nothing is ever started without one.
 	Location spec.Location `json:"location"`

@@ -17,11 +17,13 @@ func (s State) Stop(ids []string) {
 
 // AfterDown returns the state that `down` leaves: the file, and no selection or environment.
 func (s State) AfterDown() State {
-	return State{Spec: s.Spec, Down: true, ThrowawayOf: s.ThrowawayOf}.Clone()
+	return State{Spec: s.Spec, Down: true, Basics: s.Basics, ThrowawayOf: s.ThrowawayOf}.Clone()
 }
 
 // AfterReboot returns what is left of a state that was stored before the last boot.
-func (s State) AfterReboot() State { return State{Spec: s.Spec, ThrowawayOf: s.ThrowawayOf}.Clone() }
+func (s State) AfterReboot() State {
+	return State{Spec: s.Spec, Basics: s.Basics, ThrowawayOf: s.ThrowawayOf}.Clone()
+}
 
 // Release ends a foreground `up`. What only it held is no longer wanted.
 func (s *State) Release(holder probes.Identity) {

@@ -10,13 +10,12 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
-	"github.com/paddock-run/paddock/reconcile"
 )
 
-// Diff returns what Apply would do, and changes nothing.
-func (p *Project) Diff(ctx context.Context, request api.ApplyRequest) ([]reconcile.Change, error) {
+// Plan returns what Apply would do, and changes nothing.
+func (p *Project) Plan(ctx context.Context, request api.ApplyRequest) (api.Plan, error) {
 	proposed, err := p.proposer(request).propose(ctx)
-	return proposed.changes, err
+	return api.Plan{Changes: proposed.changes, Notes: proposed.notes}, err
 }
 
 // Apply changes what is wanted, and returns as soon as that is stored.
@@ -72,7 +71,7 @@ func (p *Project) commit(ctx context.Context, proposed proposal, pending *pendin
 	}
 
 	accepted := p.accepted()
-	accepted.Changes, accepted.Goal.Up = proposed.changes, proposed.scope
+	accepted.Changes, accepted.Notes, accepted.Goal.Up = proposed.changes, proposed.notes, proposed.scope
 	for _, planned := range proposed.changes {
 		if !proposed.next.IsWanted(planned.ID) {
 			accepted.Goal.Down = append(accepted.Goal.Down, planned.ID)
@@ -151,8 +150,8 @@ func (p *Project) Remember(_ context.Context, request api.ApplyRequest) (struct{
 	if len(change.Next.Spec.Resources) == 0 && request.Spec != nil {
 		change.Next.Spec, change.Next.Digest = request.Spec, ""
 	}
-	if len(change.Next.Caller) == 0 {
-		change.Next.Caller = request.Caller
+	if len(request.Caller) > 0 {
+		change.Next.OfferCaller(request.Caller)
 	}
 	defer p.loop.Wake()
 	return struct{}{}, change.Commit()

@@ -5,9 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,13 +13,13 @@ import (
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/internal/engine/ports"
 	"github.com/paddock-run/paddock/internal/engine/resolver"
 	"github.com/paddock-run/paddock/internal/engine/store"
 	"github.com/paddock-run/paddock/reconcile"
-	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -32,8 +30,10 @@ type proposal struct {
 	next   desired.State
 	leases *ports.Draft
 	// scope holds the wanted ids that the apply speaks for.
-	scope   []string
+	scope []string
+	// changes are fit to show: their secrets are hidden.
 	changes []reconcile.Change
+	notes   []api.Note
 }
 
 // A proposer makes the proposals for one request.
@@ -110,8 +110,27 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 		}
 	}
 	d.next.MarkRechecks(d.scope, d.plan(), d.have, d.project.shared.Kinds.Traits)
-	d.changes = d.plan()
+	d.changes = redact.Changes(d.plan())
+	d.gatherNotes()
 	return nil
+}
+
+// gatherNotes says once what holds for several resources.
+func (d *draft) gatherNotes() {
+	places := map[string]int{}
+	for _, id := range d.scope {
+		if d.next.Wanted[id].Blocked != "" {
+			continue
+		}
+		for _, text := range d.resolver.Advise(d.definitions[id]) {
+			if _, said := places[text]; !said {
+				places[text] = len(d.notes)
+				d.notes = append(d.notes, api.Note{Text: text})
+			}
+			note := &d.notes[places[text]]
+			note.IDs = append(note.IDs, id)
+		}
+	}
 }
 
 // affectedReferrers returns what runs outside the scope and refers to a value that the
@@ -159,31 +178,4 @@ func (d *draft) plan() []reconcile.Change {
 		_, inScope := d.definitions[change.ID]
 		return !inScope && len(d.request.Names) > 0 && d.next.IsWanted(change.ID) == d.base.IsWanted(change.ID)
 	})
-}
-
-// orApplied fills in what a caller with no file or no shell leaves out.
-func orApplied(state desired.State, file *spec.Project, caller map[string]string) (*spec.Project, map[string]string) {
-	if file == nil {
-		file = state.Spec
-	}
-	switch {
-	case len(caller) > 0:
-	case len(state.Caller) > 0:
-		caller = state.Caller
-	default:
-		// After `down` there is only the environment that the supervisor was started from.
-		caller = OwnEnvironment()
-	}
-	return file, caller
-}
-
-// OwnEnvironment returns the variables that the supervisor was started with.
-func OwnEnvironment() map[string]string {
-	variables := map[string]string{}
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); name != unit.MarkerVariable {
-			variables[name] = value
-		}
-	}
-	return variables
 }

@@ -153,6 +153,11 @@ func (r *Resolver) Drift(ctx context.Context, definition kind.Definition) []reco
 	})
 }
 
+// Advise returns what a definition's kind has to tell that is no change.
+func (r *Resolver) Advise(definition kind.Definition) []string {
+	return runners.Ask(r.project.Runners, definition.Kind, definition.ID, func(runner kind.Advising) []string { return runner.Advise(definition) })
+}
+
 // Each process has its own copy of its environment, in the supervisor and on disk, so the sum is bounded.
 const (
 	mostVariables        = 1_000_000

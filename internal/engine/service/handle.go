@@ -14,6 +14,8 @@ func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 		return answer(ctx, x, api.Apply, s.Apply)
 	case string(api.Diff):
 		return answer(ctx, x, api.Diff, s.Diff)
+	case string(api.GetPlan):
+		return answer(ctx, x, api.GetPlan, s.Plan)
 	case string(api.Stop):
 		return answer(ctx, x, api.Stop, s.Stop)
 	case string(api.GetStatus):

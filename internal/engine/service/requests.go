@@ -28,9 +28,15 @@ func (s *Service) with(ctx context.Context, location spec.Location, work func(*p
 	return work(p)
 }
 
-// Diff returns what Apply would do, and changes nothing.
+// Plan returns what Apply would do, and changes nothing.
+func (s *Service) Plan(ctx context.Context, request api.ApplyRequest) (api.Plan, error) {
+	return on(ctx, s, request.Location, request, (*project.Project).Plan)
+}
+
+// Diff is Plan without its notes.
 func (s *Service) Diff(ctx context.Context, request api.ApplyRequest) ([]reconcile.Change, error) {
-	return on(ctx, s, request.Location, request, (*project.Project).Diff)
+	plan, err := s.Plan(ctx, request)
+	return plan.Changes, err
 }
 
 // Apply changes what is wanted, and returns as soon as that is stored.

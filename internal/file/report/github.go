@@ -19,8 +19,12 @@ var (
 func GitHub(w io.Writer, diagnostics spec.Diagnostics, root string) error {
 	for _, d := range diagnostics {
 		path, _ := pathFrom(root, d.File)
+		level := d.Severity
+		if level == spec.SeverityHint {
+			level = "notice"
+		}
 		_, err := fmt.Fprintf(w, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=paddock::%s\n",
-			d.Severity, GitHubProperty.Replace(path), d.Line, d.Column, d.Column+max(d.Width, 1)-1, GitHubMessage.Replace(d.Message))
+			level, GitHubProperty.Replace(path), d.Line, d.Column, d.Column+max(d.Width, 1)-1, GitHubMessage.Replace(d.Message))
 		if err != nil {
 			return err
 		}

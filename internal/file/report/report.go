@@ -19,7 +19,20 @@ func Text(w io.Writer, diagnostics spec.Diagnostics) error {
 
 // JSON writes {"diagnostics": [...]}.
 func JSON(w io.Writer, diagnostics spec.Diagnostics) error {
-	return writeJSON(w, object{"diagnostics": append(spec.Diagnostics{}, diagnostics...)})
+	// Hints stand apart, so that a file with none of the others still has an empty list.
+	var report struct {
+		Diagnostics spec.Diagnostics `json:"diagnostics"`
+		Hints       spec.Diagnostics `json:"hints,omitempty"`
+	}
+	report.Diagnostics = spec.Diagnostics{}
+	for _, d := range diagnostics {
+		if d.Severity == spec.SeverityHint {
+			report.Hints = append(report.Hints, d)
+		} else {
+			report.Diagnostics = append(report.Diagnostics, d)
+		}
+	}
+	return writeJSON(w, report)
 }
 
 type object = map[string]any

@@ -17,6 +17,7 @@ const (
 
 	invalidRule = "invalid-file"
 	mistakeRule = "likely-mistake"
+	hintRule    = "hint"
 )
 
 // SARIF writes a SARIF 2.1.0 log of one run by this version of paddock. Files
@@ -31,6 +32,7 @@ func SARIF(w io.Writer, diagnostics spec.Diagnostics, root, version string) erro
 		"rules": []object{
 			sarifRule(invalidRule, spec.SeverityError, "The file breaks the format or the team's policy"),
 			sarifRule(mistakeRule, spec.SeverityWarning, "The file is valid but holds a likely mistake"),
+			sarifRule(hintRule, "note", "The file is valid, and there may be a better way"),
 		},
 	}
 	return writeJSON(w, object{
@@ -54,14 +56,17 @@ func sarifRule(id, level, description string) object {
 }
 
 func sarifResult(d spec.Diagnostic, root string) object {
-	rule := invalidRule
-	if d.Severity == spec.SeverityWarning {
+	rule, level := invalidRule, d.Severity
+	switch d.Severity {
+	case spec.SeverityWarning:
 		rule = mistakeRule
+	case spec.SeverityHint:
+		rule, level = hintRule, "note"
 	}
 	// A single brace would start a placeholder.
 	text := strings.NewReplacer("{", "{{", "}", "}}").Replace(d.Message)
 	return object{
-		"ruleId": rule, "level": d.Severity, "message": object{"text": text},
+		"ruleId": rule, "level": level, "message": object{"text": text},
 		"locations": []object{{"physicalLocation": object{
 			"artifactLocation": artifactLocation(root, d.File),
 			"region":           object{"startLine": d.Line, "startColumn": d.Column, "endColumn": d.Column + max(d.Width, 1)},

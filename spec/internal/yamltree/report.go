@@ -83,18 +83,19 @@ func (n *Node) Find(piece string) Position {
 	return n.Position
 }
 
-// A Problem is an error or a warning.
+// A Problem is an error, a warning or a hint.
 type Problem struct {
 	Position
 	Message string
 	Warning bool
+	Hint    bool
 }
 
 // A Report collects problems. The zero value is ready to use.
 type Report struct {
-	Problems         []Problem
-	errors, warnings int
-	seen             map[Problem]bool
+	Problems                []Problem
+	errors, warnings, hints int
+	seen                    map[Problem]bool
 }
 
 // Errorf records a mistake.
@@ -114,6 +115,13 @@ func (r *Report) Warnf(at Position, format string, args ...any) {
 	}
 }
 
+// Hintf records advice. Unlike a warning, it may be given for a file that a release passed under --strict.
+func (r *Report) Hintf(at Position, format string, args ...any) {
+	if r.hints < maxProblems && r.add(Problem{Position: at, Message: fmt.Sprintf(format, args...), Hint: true}) {
+		r.hints++
+	}
+}
+
 // add drops repeats, which an anchor that is used many times gives.
 func (r *Report) add(problem Problem) bool {
 	if r.seen[problem] {
@@ -123,7 +131,8 @@ func (r *Report) add(problem Problem) bool {
 		r.seen = map[Problem]bool{}
 	}
 	r.seen[problem] = true
-	r.Problems = append(r.Problems, Problem{Position: problem.aligned(), Message: problem.Message, Warning: problem.Warning})
+	problem.Position = problem.aligned()
+	r.Problems = append(r.Problems, problem)
 	return true
 }
 

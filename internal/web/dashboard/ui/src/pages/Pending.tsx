@@ -9,6 +9,7 @@ import { apply } from "./controls";
 
 interface Plan {
   changes: Change[];
+  notes?: { ids: string[]; text: string }[];
   revision: string;
   error?: string;
 }
@@ -99,6 +100,11 @@ export function Pending({ project, always }: { project: Project; always?: boolea
     <>
       <Problems project={project} />
       {plan?.error && <p class="notice bad">{plan.error}</p>}
+      {plan?.notes?.map(({ ids, text }) => (
+        <p key={text} class="notice">
+          <b>{ids.join(", ")}</b>: <Prose text={text} />
+        </p>
+      ))}
       {plan && changes.length > 0 && isNews && (
         <section class="panel pending" aria-label="Pending changes">
           <header>
