@@ -31,7 +31,7 @@ func Project(ctx context.Context, observer *client.Client, request api.ApplyRequ
 	for _, change := range changes {
 		switch change.Action {
 		case reconcile.Block:
-			checks = append(checks, fromError(Failed, change.ID, errors.New(change.Reason)))
+			checks = append(checks, amiss(Failed, change.ID, change.Reason, "put that right, then run `paddock up`"))
 		case reconcile.Start, reconcile.Restart:
 			checks = append(checks, shellProgram(ctx, request, request.Spec.Resource(change.ID))...)
 		}

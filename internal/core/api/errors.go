@@ -70,10 +70,7 @@ func Explain(err error) (cause, remedy string) {
 	if classed := Classify(err); classed.Remedy != "" {
 		return classed.Cause, classed.Remedy
 	}
-	// Some errors arrive as text alone: the reason of a blocked change, and all
-	// that an older supervisor sends. Those are written "cause; remedy".
-	cause, remedy, _ = strings.Cut(err.Error(), "; ")
-	return cause, remedy
+	return err.Error(), ""
 }
 
 // Classify gives any error a class; one that has none has Failed.

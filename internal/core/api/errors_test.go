@@ -24,12 +24,12 @@ func TestAnAdapterChangesOnlyTheRemedy(t *testing.T) {
 	}
 }
 
-func TestAWarningOfAnOlderSupervisorKeepsItsRemedy(t *testing.T) {
+func TestAWarningOfAnOlderSupervisorIsKeptWhole(t *testing.T) {
 	problems := Status{Warnings: []string{"it is gone; prune it"}}.AllProblems()
 	if len(problems) != 1 {
 		t.Fatalf("got %v", problems)
 	}
-	if cause, remedy := Explain(problems[0]); cause != "it is gone" || remedy != "prune it" {
+	if cause, remedy := Explain(problems[0]); cause != "it is gone; prune it" || remedy != "" {
 		t.Errorf("got the cause %q and the remedy %q", cause, remedy)
 	}
 }
