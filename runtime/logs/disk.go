@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// maxOpenLogs caps the descriptors in use at two for each.
+	// maxOpenLogs caps the descriptors in use at two for each, or three with colours.
 	maxOpenLogs = 128
 	// holdOpen is how long files stay open. Busy ones are reopened too, which
 	// is when a log that someone deleted or emptied is noticed.
@@ -30,26 +30,28 @@ func newDisk(root string, maxBytes int64, seq *sequence, lock sync.Locker) *disk
 	return &disk{root: root, maxBytes: maxBytes, sequence: seq, lock: lock, open: map[resource]*appender{}}
 }
 
-func (d *disk) append(r resource, next record, text []byte) (record, error) {
+func (d *disk) append(r resource, next batch) (record, error) {
 	a, err := d.appenderFor(r)
 	if err != nil {
 		return record{}, err
 	}
-	fitting := firstLines(text, d.maxBytes-a.textSize)
+	fitting := firstLines(next.text, d.maxBytes-a.textSize)
 	// Very short batches fill the index before the text.
-	if a.textSize > 0 && (a.textSize+int64(len(fitting)) > d.maxBytes || a.indexSize+recordSize > d.maxBytes) {
+	if a.textSize > 0 && (a.textSize+int64(len(fitting)) > d.maxBytes || a.indexSize+recordSize > d.maxBytes || a.colourSize >= d.maxBytes) {
 		if a, err = d.rotate(r, a); err != nil {
 			return record{}, err
 		}
-		fitting = firstLines(text, d.maxBytes)
+		fitting = firstLines(next.text, d.maxBytes)
 	}
-	next = next.describing(fitting, a.textSize)
+	next = next.part(0, len(fitting))
+	next.record = next.describing(fitting, a.textSize)
 	next.seq = d.sequence.take(next.lines)
-	if err := a.write(next, fitting); err != nil {
+	next.coloured = len(next.colours) > 0 && a.writeColours(next) == nil
+	if err := a.write(next.record, fitting); err != nil {
 		d.closeLog(r)
 		return record{}, err
 	}
-	return next, nil
+	return next.record, nil
 }
 
 func (d *disk) appenderFor(r resource) (*appender, error) {
@@ -93,12 +95,12 @@ func (d *disk) openLog(r resource, end uint64) (*appender, error) {
 func (d *disk) rotate(r resource, full *appender) (*appender, error) {
 	d.closeLog(r)
 	current, rotated := r.current(d.root), r.rotated(d.root)
-	for _, path := range []string{rotated.index, rotated.text} {
+	for _, path := range []string{rotated.index, rotated.text, rotated.colour} {
 		if err := ignoreMissing(os.Remove(path)); err != nil {
 			return nil, err
 		}
 	}
-	for _, move := range [][2]string{{current.index, rotated.index}, {current.text, rotated.text}} {
+	for _, move := range [][2]string{{current.colour, rotated.colour}, {current.index, rotated.index}, {current.text, rotated.text}} {
 		if err := ignoreMissing(os.Rename(move[0], move[1])); err != nil {
 			return nil, err
 		}
@@ -115,7 +117,7 @@ func (d *disk) ids(project string) ([]string, error) {
 }
 
 func (d *disk) closeLog(r resource) {
-	closeAll(d.open[r].text, d.open[r].index)
+	closeAll(d.open[r].text, d.open[r].index, d.open[r].colour)
 	delete(d.open, r)
 }
 
@@ -142,16 +144,24 @@ type appender struct {
 	text, index         *os.File
 	textSize, indexSize int64
 	endSeq              uint64
+	// colour is opened by the first batch that has colours.
+	colour     *os.File
+	colourPath string
+	colourSize int64
 }
 
 func openAppender(files filePair, endSeq uint64) (*appender, error) {
-	a := &appender{endSeq: endSeq}
+	a := &appender{endSeq: endSeq, colourPath: files.colour}
 	err := os.MkdirAll(filepath.Dir(files.text), 0o700)
 	if err == nil {
 		a.text, a.textSize, err = openForAppend(files.text)
 	}
 	if err == nil {
 		a.index, a.indexSize, err = openForAppend(files.index)
+	}
+	if err == nil && a.textSize == 0 {
+		// These would be the colours of a log that someone has deleted or emptied.
+		_ = os.Remove(files.colour)
 	}
 	if err == nil && a.indexSize == 0 {
 		a.indexSize = headerSize
@@ -176,6 +186,24 @@ func openForAppend(path string) (*os.File, int64, error) {
 		return file, 0, err
 	}
 	return file, info.Size(), nil
+}
+
+func (a *appender) writeColours(b batch) error {
+	if a.colour == nil {
+		file, size, err := openForAppend(a.colourPath)
+		if err != nil {
+			closeAll(file)
+			return err
+		}
+		a.colour, a.colourSize = file, size
+	}
+	n, err := a.colour.Write(encodeColours(b.record, b.colours))
+	if err != nil {
+		_ = a.colour.Truncate(a.colourSize)
+		return err
+	}
+	a.colourSize += int64(n)
+	return nil
 }
 
 // write adds the text first, so that a crash leaves text to index and never a record without text.

@@ -22,6 +22,11 @@ type Entry struct {
 	Stream  Stream    `json:"stream"`
 	Message string    `json:"message"`
 	Dropped bool      `json:"dropped,omitempty"`
+	// Styled is Message with its colours, if it had any and the query asks for them. Each coloured
+	// stretch begins with ESC [ 0 ; PARAMETERS m and ends with ESC [ m. It holds no other sequence.
+	Styled string `json:"styled,omitempty"`
+	// Note is true for a line that paddock wrote, such as the reason for a restart.
+	Note bool `json:"note,omitempty"`
 }
 
 // MarshalJSON leaves out of a gap the fields that only a line has.
@@ -53,4 +58,6 @@ type Query struct {
 	Tail int `json:"tail"`
 	// Follow goes on with new lines until the context ends or the store closes.
 	Follow bool `json:"follow,omitempty"`
+	// Styled asks for each line's colours, in Entry.Styled.
+	Styled bool `json:"styled,omitempty"`
 }

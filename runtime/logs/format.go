@@ -21,6 +21,9 @@ const (
 
 	flagStderr   = 1 << 0
 	flagAfterGap = 1 << 1
+	// A reader ignores the flags that it does not know, so adding one needs no new version.
+	flagColoured = 1 << 2
+	flagNote     = 1 << 3
 
 	damagedSuffix = ".corrupt"
 )
@@ -45,6 +48,8 @@ type record struct {
 	textSum  uint32
 	stderr   bool
 	afterGap bool // output just before this batch could not be stored
+	coloured bool // the colour file has a line for it
+	note     bool // paddock wrote it
 }
 
 func (r record) endSeq() uint64   { return r.seq + uint64(r.lines) }
@@ -72,6 +77,12 @@ func (r record) appendTo(b []byte) []byte {
 	if r.afterGap {
 		flags |= flagAfterGap
 	}
+	if r.coloured {
+		flags |= flagColoured
+	}
+	if r.note {
+		flags |= flagNote
+	}
 	b = order.AppendUint64(b, r.seq)
 	b = order.AppendUint64(b, uint64(r.time))
 	b = order.AppendUint64(b, uint64(r.offset))
@@ -95,6 +106,8 @@ func decodeRecord(b []byte) (record, bool) {
 		textSum:  order.Uint32(b[32:]),
 		stderr:   b[36]&flagStderr != 0,
 		afterGap: b[36]&flagAfterGap != 0,
+		coloured: b[36]&flagColoured != 0,
+		note:     b[36]&flagNote != 0,
 	}, true
 }
 

@@ -12,23 +12,24 @@ import (
 const (
 	textSuffix    = ".log"
 	indexSuffix   = ".idx"
+	colourSuffix  = ".colour"
 	rotatedSuffix = ".1"
 )
 
 // A resource names one log.
 type resource struct{ project, id string }
 
-// filePair is a text file and the index that describes it.
-type filePair struct{ text, index string }
+// filePair is a text file and the index that describes it, with the colour file that they may have.
+type filePair struct{ text, index, colour string }
 
 func (r resource) current(root string) filePair {
 	stem := filepath.Join(root, r.project, filepath.FromSlash(r.id))
-	return filePair{stem + textSuffix, stem + indexSuffix}
+	return filePair{stem + textSuffix, stem + indexSuffix, stem + colourSuffix}
 }
 
 func (r resource) rotated(root string) filePair {
 	current := r.current(root)
-	return filePair{current.text + rotatedSuffix, current.index + rotatedSuffix}
+	return filePair{current.text + rotatedSuffix, current.index + rotatedSuffix, current.colour + rotatedSuffix}
 }
 
 // check refuses names that would lead out of the project's folder.

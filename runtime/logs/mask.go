@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -23,7 +24,8 @@ type span struct{ start, end int }
 func newMasks(secrets []string) masks {
 	var m masks
 	for _, secret := range secrets {
-		lines := bytes.FieldsFunc(printable([]byte(secret)), func(r rune) bool { return r == '\n' || r == '\r' })
+		drawn := draw([]byte(strings.ReplaceAll(secret, "\r", "\n"))).text
+		lines := bytes.FieldsFunc(drawn, func(r rune) bool { return r == '\n' })
 		telling := slices.DeleteFunc(slices.Clone(lines), func(line []byte) bool { return len(line) < minSecretLine })
 		if len(telling) == 0 {
 			telling = lines
@@ -76,12 +78,12 @@ func (m masks) begun(line []byte) []span {
 	return nil
 }
 
-// hide masks newline-terminated lines, and reports whether it changed them.
+// hide masks newline-terminated lines, and says where it changed them.
 // The first line continues shown, which is already out; with unfinished set,
 // the last line may yet be continued.
-func (m masks) hide(shown, text []byte, unfinished bool) ([]byte, bool) {
+func (m masks) hide(shown, text []byte, unfinished bool) (hidden []byte, edits []edit) {
 	if len(m) == 0 {
-		return text, false
+		return text, nil
 	}
 	whole := text
 	if len(shown) > 0 {
@@ -91,16 +93,17 @@ func (m masks) hide(shown, text []byte, unfinished bool) ([]byte, bool) {
 	if unfinished {
 		begun = m.begun(whole[:len(whole)-1])
 	}
-	var hidden []byte
 	copied := len(shown)
 	for _, secret := range m.find(whole, begun...) {
 		if secret.end > copied {
-			hidden = append(append(hidden, whole[copied:max(secret.start, copied)]...), maskText...)
+			start := max(secret.start, copied)
+			hidden = append(append(hidden, whole[copied:start]...), maskText...)
+			edits = append(edits, edit{span{start - len(shown), secret.end - len(shown)}, len(maskText)})
 			copied = secret.end
 		}
 	}
 	if hidden == nil {
-		return text, false
+		return text, nil
 	}
-	return append(hidden, whole[copied:]...), true
+	return append(hidden, whole[copied:]...), edits
 }

@@ -9,7 +9,13 @@ import (
 // A batch is a record together with its lines. The text is never changed in place.
 type batch struct {
 	record
-	text []byte
+	text    []byte
+	colours colours
+}
+
+// part returns the bytes [start, end) of b, under the same record.
+func (b batch) part(start, end int) batch {
+	return batch{b.record, b.text[start:end], b.colours.within(start, end)}
 }
 
 // memory is the backend that keeps the last lines of each resource and no files.
@@ -23,7 +29,7 @@ func newMemory(maxLines int, seq *sequence) *memory {
 	return &memory{maxLines: maxLines, sequence: seq, logs: map[resource]*recentLines{}}
 }
 
-func (m *memory) append(r resource, next record, text []byte) (record, error) {
+func (m *memory) append(r resource, next batch) (record, error) {
 	log := m.logs[r]
 	if log == nil {
 		if err := r.check(); err != nil {
@@ -32,12 +38,12 @@ func (m *memory) append(r resource, next record, text []byte) (record, error) {
 		log = &recentLines{}
 		m.logs[r] = log
 	}
-	next = next.describing(text, 0)
+	next.record = next.describing(next.text, 0)
 	next.seq = m.sequence.take(next.lines)
-	log.batches = append(log.batches, batch{next, bytes.Clone(text)})
+	log.batches = append(log.batches, batch{next.record, bytes.Clone(next.text), slices.Clone(next.colours)})
 	log.lines += int(next.lines)
 	log.trimTo(m.maxLines)
-	return next, nil
+	return next.record, nil
 }
 
 func (m *memory) view(r resource) (view, error) {
@@ -84,9 +90,11 @@ func (l *recentLines) trimTo(maxLines int) {
 			l.batches = l.batches[1:]
 			continue
 		}
+		start := 0
 		for range excess {
-			_, oldest.text, _ = bytes.Cut(oldest.text, []byte{'\n'})
+			start += bytes.IndexByte(oldest.text[start:], '\n') + 1
 		}
+		*oldest = oldest.part(start, len(oldest.text))
 		oldest.seq, oldest.lines, oldest.size = l.discarded, oldest.lines-uint32(excess), uint32(len(oldest.text))
 	}
 }
@@ -94,6 +102,7 @@ func (l *recentLines) trimTo(maxLines int) {
 func (l *recentLines) count() int                          { return len(l.batches) }
 func (l *recentLines) record(i int) (record, bool)         { return l.batches[i].record, true }
 func (l *recentLines) text(i int, _ record) ([]byte, bool) { return l.batches[i].text, true }
+func (l *recentLines) colours(i int, _ record) colours     { return l.batches[i].colours }
 func (l *recentLines) discardedEnd() uint64                { return l.discarded }
 func (*recentLines) unindexed() bool                       { return false }
 func (*recentLines) close()                                {}

@@ -28,6 +28,7 @@ type scan struct {
 	resumes bool
 	since   int64  // Unix nanoseconds
 	stream  Stream // empty for both
+	styled  bool   // whether to load colours
 }
 
 func (s scan) wanted(r record) bool {
@@ -144,11 +145,16 @@ func (s scan) take(c *cursor, v view, i int, r record) {
 	if !s.wanted(r) {
 		return
 	}
-	if text, ok := v.text(i, r); ok {
-		c.loaded = append(c.loaded, batch{r, text})
-	} else {
+	text, ok := v.text(i, r)
+	if !ok {
 		c.addGap(r.seq)
+		return
 	}
+	loaded := batch{record: r, text: text}
+	if s.styled {
+		loaded.colours = v.colours(i, r)
+	}
+	c.loaded = append(c.loaded, loaded)
 }
 
 // firstEndingAfter returns the position of the first batch with a line numbered seq or more.

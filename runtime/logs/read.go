@@ -76,7 +76,7 @@ func (s *Store) newReader(q Query, emit func([]Entry) error) (*reader, error) {
 }
 
 func (r *reader) scan(ids []string, from, until uint64) scan {
-	s := scan{store: r.store, project: r.query.Project, ids: ids, from: from, until: until, stream: r.query.Stream}
+	s := scan{store: r.store, project: r.query.Project, ids: ids, from: from, until: until, stream: r.query.Stream, styled: r.query.Styled}
 	if epoch := time.Unix(0, 0); r.query.Since.After(epoch) {
 		s.since = int64(r.query.Since.Sub(epoch)) // saturates, unlike UnixNano
 	}
@@ -130,7 +130,7 @@ func (s *Store) snapshot(project string, ids []string) (_ []string, until uint64
 
 // tailStart walks back from the end to the number of the first line of the tail.
 func (r *reader) tailStart(ctx context.Context, s scan) (uint64, error) {
-	s.backward = true
+	s.backward, s.styled = true, false
 	missing := r.query.Tail
 	var matching []uint64
 	for b, err := range s.batches() {
@@ -157,13 +157,21 @@ func (r *reader) lines(b scanned, from uint64) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		// Paddock writes only valid text, but another program may have written to the file.
 		text := strings.ToValidUTF8(string(b.text), string(utf8.RuneError))
-		e := Entry{Seq: b.seq, Time: time.Unix(0, b.time), ID: b.id, Stream: b.stream()}
+		e := Entry{Seq: b.seq, Time: time.Unix(0, b.time), ID: b.id, Stream: b.stream(), Note: b.note}
+		start := 0
 		for line := range strings.Lines(text) {
 			e.Message = strings.TrimSuffix(line, "\n")
-			if e.Seq >= from && (r.match == nil || r.match.MatchString(e.Message)) && !yield(e) {
-				return
+			if e.Seq >= from && (r.match == nil || r.match.MatchString(e.Message)) {
+				e.Styled = ""
+				if colours := b.colours.within(start, start+len(e.Message)); len(colours) > 0 {
+					e.Styled = string(colours.appendStyled(nil, e.Message))
+				}
+				if !yield(e) {
+					return
+				}
 			}
 			e.Seq++
+			start += len(line)
 		}
 	}
 }

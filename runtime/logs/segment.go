@@ -19,13 +19,14 @@ type segment struct {
 	validHeader  bool
 	precedingEnd uint64
 	records      int
+	colours      colourReader
 
 	block      []byte
 	blockStart int
 }
 
 func openSegment(files filePair) (*segment, error) {
-	s := &segment{files: files}
+	s := &segment{files: files, colours: colourReader{path: files.colour}}
 	// The index is measured first: text is written first, so it covers every record.
 	var indexErr, textErr error
 	s.index, s.indexInfo, indexErr = openIfPresent(files.index)
@@ -66,7 +67,7 @@ func (s *segment) readHeader() error {
 }
 
 func (s *segment) close() {
-	closeAll(s.text, s.index)
+	closeAll(s.text, s.index, s.colours.file)
 }
 
 // closeAll ignores errors: writes are unbuffered and were checked when made.

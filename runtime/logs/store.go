@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 )
 
 const (
@@ -41,9 +43,9 @@ type Options struct {
 
 // A backend holds the lines of every resource. The store's lock guards it.
 type backend interface {
-	// append stores the first lines of text, at least one, under the next
-	// sequence numbers, and returns next filled in for them.
-	append(r resource, next record, text []byte) (record, error)
+	// append stores the first lines of a batch, at least one, under the next
+	// sequence numbers, and returns its record filled in for them.
+	append(r resource, next batch) (record, error)
 	view(r resource) (view, error)
 	ids(project string) ([]string, error)
 	// release gives up whatever is held for a project, short of its files.
@@ -187,18 +189,24 @@ func (s *Store) Remove(project string) error {
 	return nil
 }
 
+// Note adds a line of paddock's own to a resource's log. It begins with "[paddock]", and counts as stdout.
+func (s *Store) Note(project, id, text string) {
+	line := "[paddock] " + strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ") + "\n"
+	s.append(resource{project, id}, batch{record: record{note: true}, text: []byte(strings.ToValidUTF8(line, "\uFFFD"))})
+}
+
 // append stores whole lines. What cannot be stored is dropped and leaves a gap.
-func (s *Store) append(r resource, stream Stream, text []byte) {
+func (s *Store) append(r resource, lines batch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.isClosed() {
 		return
 	}
 	defer s.wakeFollowers(r)
-	now := time.Now().UnixNano()
-	for len(text) > 0 {
-		next := record{time: now, stderr: stream == Stderr, afterGap: s.lostLines[r]}
-		stored, err := s.backend.append(r, next, firstLines(text, maxBatchBytes))
+	lines.time = time.Now().UnixNano()
+	for start := 0; start < len(lines.text); {
+		lines.afterGap = s.lostLines[r]
+		stored, err := s.backend.append(r, lines.part(start, start+len(firstLines(lines.text[start:], maxBatchBytes))))
 		if err != nil {
 			s.lostLines[r] = true
 			s.failure = fmt.Errorf("cannot write the log of %q, so its output is dropped: %w", r.id, err)
@@ -206,7 +214,7 @@ func (s *Store) append(r resource, stream Stream, text []byte) {
 		}
 		delete(s.lostLines, r)
 		s.failure = s.sequence.failure
-		text = text[stored.size:]
+		start += int(stored.size)
 	}
 }
 

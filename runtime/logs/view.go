@@ -8,6 +8,8 @@ type view interface {
 	// record and text report false for what is damaged.
 	record(i int) (record, bool)
 	text(i int, r record) ([]byte, bool)
+	// colours is nil for a batch that has none, or has lost them.
+	colours(i int, r record) colours
 	// discardedEnd is the number after the last line that is no longer kept.
 	discardedEnd() uint64
 	// unindexed reports whether there is text that no record leads to.
@@ -84,6 +86,18 @@ func (v fileView) record(i int) (record, bool) {
 func (v fileView) text(i int, r record) ([]byte, bool) {
 	s, _ := v.locate(i)
 	return s.batchText(r)
+}
+
+func (v fileView) colours(i int, r record) colours {
+	if !r.coloured {
+		return nil
+	}
+	s, _ := v.locate(i)
+	if found := s.colours.find(r); found != nil {
+		return found
+	}
+	// A colour file is opened late, and may have been rotated since.
+	return v.rotated.colours.find(r)
 }
 
 func (v fileView) discardedEnd() uint64 {

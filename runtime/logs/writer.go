@@ -10,6 +10,8 @@ import (
 const (
 	// idleFlush is how long a partial line, such as a prompt, waits for its end.
 	idleFlush = time.Second
+	// redrawPace is how often the state of a line that keeps being redrawn is stored.
+	redrawPace = time.Second
 	// maxChunkBytes keeps memory flat however much one Write is given.
 	maxChunkBytes = 256 << 10
 )
@@ -38,7 +40,9 @@ type Writer struct {
 	mu      sync.Mutex
 	partial []byte // output since the last newline that is not stored yet
 	flushed []byte // the end of what was already stored of the present line
+	frame   []byte // the state of the present line that was last stored, if it is being redrawn
 	idle    *time.Timer
+	redraw  *time.Timer // set while the partial line may be a progress bar
 	closed  bool
 }
 
@@ -83,6 +87,7 @@ func (w *Writer) Close() {
 	defer w.mu.Unlock()
 	w.flush(w.partial, nil)
 	w.closed = true
+	w.stopRedrawTimer()
 	if w.idle != nil {
 		w.idle.Stop()
 	}
@@ -94,7 +99,40 @@ func (w *Writer) Close() {
 func (w *Writer) flushIdle() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.flush(cutUnfinished(w.partial))
+	if !w.storeFrame() {
+		w.flush(cutUnfinished(w.partial))
+	}
+}
+
+func (w *Writer) flushRedrawn() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.stopRedrawTimer()
+	w.storeFrame()
+}
+
+func (w *Writer) stopRedrawTimer() {
+	if w.redraw != nil {
+		w.redraw.Stop()
+		w.redraw = nil
+	}
+}
+
+// storeFrame reports whether the partial line has been redrawn, and if so stores its state.
+// The line stays partial, since the next frame may replace only its end.
+func (w *Writer) storeFrame() bool {
+	finished, unfinished := cutUnfinished(w.partial)
+	line := draw(finished)
+	if !line.redrawn {
+		return false
+	}
+	w.partial = append(line.replay(0), unfinished...)
+	if len(bytes.TrimSpace(line.text)) > 0 && !bytes.Equal(line.text, w.frame) {
+		flushed := w.flushed
+		w.emit(append(line.text, '\n'), line.colours, true)
+		w.flushed, w.frame = flushed, line.text
+	}
+	return true
 }
 
 func (w *Writer) consume(chunk []byte) {
@@ -105,7 +143,10 @@ func (w *Writer) consume(chunk []byte) {
 		chunk = chunk[end:]
 	}
 	w.partial = append(w.partial, chunk...)
-	if len(w.partial) > 2*(w.store.maxLineBytes+w.masks.longest()+maxEscapeBytes) {
+	if w.redraw == nil && len(chunk) > 0 && mayRedraw(chunk) {
+		w.redraw = time.AfterFunc(redrawPace, w.flushRedrawn)
+	}
+	if len(w.partial) > w.longestPartial() {
 		w.shortenPartial()
 	}
 }
@@ -120,57 +161,74 @@ func (w *Writer) finishLines(lines []byte) {
 			w.partial = nil
 		}
 	}
-	lines = cleanLines(lines)
-	if len(w.flushed) > 0 && lines[0] == '\n' {
-		// This newline ends a line that is already stored.
-		lines, w.flushed = lines[1:], nil
+	w.stopRedrawTimer()
+	var colours colours
+	if !isPlain(lines) {
+		drawn := draw(lines)
+		lines, colours = drawn.text, drawn.colours
 	}
-	w.emit(lines, false)
+	if len(w.flushed) > 0 || len(w.frame) > 0 {
+		if first, rest, _ := bytes.Cut(lines, []byte{'\n'}); len(first) == 0 || bytes.Equal(first, w.frame) {
+			// This newline ends a line that is already stored.
+			lines, colours, w.flushed = rest, colours.within(len(first)+1, len(lines)), nil
+		}
+	}
+	w.frame = nil
+	w.emit(lines, colours, false)
 }
 
 // shortenPartial stores the front of an overlong line. It keeps enough back
 // to see a secret that straddles the next split.
 func (w *Writer) shortenPartial() {
 	finished, unfinished := cutUnfinished(w.partial)
-	drawn := printable(finished)
-	line := lastSegment(drawn)
-	pieces := make([]byte, 0, len(line))
-	for len(line) > w.store.maxLineBytes+w.masks.longest() {
-		at := splitPoint(line, w.store.maxLineBytes, w.masks)
-		pieces, line = append(append(pieces, line[:at]...), '\n'), line[at:]
+	line := draw(finished)
+	stored := 0
+	for len(line.text)-stored > w.store.maxLineBytes+w.masks.longest() {
+		end := stored + splitPoint(line.text[stored:], w.store.maxLineBytes, w.masks)
+		w.emit(append(line.text[stored:end:end], '\n'), line.colours.within(stored, end), false)
+		stored = end
 	}
-	w.emit(pieces, false)
-	if bytes.HasSuffix(drawn, []byte{'\r'}) {
-		line = append(line, '\r')
+	rest := line.replay(stored)
+	if len(rest) > w.longestPartial()*3/4 {
+		// Its colours alone fill the room, and it would be drawn again at every write.
+		line.colours = nil
+		rest = line.replay(stored)
 	}
-	// Both parts may lie in w.partial, but each only moves towards its front.
-	w.partial = append(append(w.partial[:0], line...), unfinished...)
+	w.partial = append(rest, unfinished...)
+}
+
+func (w *Writer) longestPartial() int {
+	return 2 * (w.store.maxLineBytes + w.masks.longest() + maxEscapeBytes)
 }
 
 // flush stores raw as a line, and keeps rest as the partial one.
 func (w *Writer) flush(raw, rest []byte) {
-	line := lastSegment(printable(raw))
+	line, frame := draw(raw), w.frame
 	w.partial = bytes.Clone(rest)
-	if len(line) == 0 {
+	if len(line.text) == 0 {
 		return
 	}
-	soFar := slices.Concat(w.flushed, line)
-	w.emit(append(line, '\n'), true)
-	w.flushed = bytes.Clone(soFar[max(len(soFar)-w.masks.longest()-1, 0):])
+	soFar := slices.Concat(w.flushed, line.text)
+	if !bytes.Equal(line.text, frame) {
+		w.emit(append(line.text, '\n'), line.colours, true)
+	}
+	w.flushed, w.frame = bytes.Clone(soFar[max(len(soFar)-w.masks.longest()-1, 0):]), nil
 }
 
 // emit splits, masks and stores cleaned lines.
-func (w *Writer) emit(lines []byte, unfinished bool) {
+func (w *Writer) emit(lines []byte, colours colours, unfinished bool) {
 	if len(lines) == 0 {
 		return
 	}
-	lines = splitLines(lines, w.store.maxLineBytes, w.masks)
-	masked, changed := w.masks.hide(w.flushed, lines, unfinished)
-	if changed {
-		masked = splitLines(masked, w.store.maxLineBytes, nil) // a mask can be longer than its secret
+	lines, splits := splitLines(lines, w.store.maxLineBytes, w.masks)
+	masked, hidden := w.masks.hide(w.flushed, lines, unfinished)
+	colours = colours.after(splits).after(hidden)
+	if len(hidden) > 0 {
+		masked, splits = splitLines(masked, w.store.maxLineBytes, nil) // a mask can be longer than its secret
+		colours = colours.after(splits)
 	}
 	w.flushed = nil
-	w.store.append(w.resource, w.stream, masked)
+	w.store.append(w.resource, batch{record{stderr: w.stream == Stderr}, masked, colours})
 	if w.onLines != nil {
 		w.onLines(lines)
 	}

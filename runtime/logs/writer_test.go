@@ -26,6 +26,11 @@ func TestCleaning(t *testing.T) {
 		"crlf":                  {"one\r\ntwo\r\r\n", []string{"one", "two"}},
 		"progress bar":          {"10%\r50%\r\x1b[K100%\r\x1b[K\n", []string{"100%"}},
 		"endless progress bar":  {strings.Repeat("working\r", 5000) + "done\n", []string{"done"}},
+		"backspaces":            {"got 10%\b\b\b50%\b\b\b€\b100%\n", []string{"got 100%"}},
+		"erase-line":            {"10%\x1b[2K50%\x1b[1K\x1b[G100%\n", []string{"100%"}},
+		"cursor moves":          {"got 10%\x1b[3D50%\x1b[5G99%\r\x1b[4C100%\n", []string{"got 100%"}},
+		"back past the start":   {"a\nb\b\b\x1b[9Dc\n", []string{"a", "c"}},
+		"title with a rune":     {"\x1b]0;✳ title\aa\n", []string{"a"}},
 		"invalid utf-8":         {"a\xff\x9bb\xc3\n", []string{"a\uFFFDb\uFFFD"}},
 		"nul":                   {"a\x00b\n", []string{"ab"}},
 		"exactly the limit":     {strings.Repeat("x", 32) + "\n", []string{strings.Repeat("x", 32)}},
@@ -75,12 +80,12 @@ func storeInChunks(t *rapid.T, pieces []string, maxLine int, masks []string, flu
 
 func TestAnyOutputBecomesSafeLines(t *testing.T) {
 	const secret = "s3cr€t-value"
-	pieces := []string{"a", "€", "\n", "\r", "\x00", "\xff", "\xe2\x82", "\x1b", "\x1b[31m", "\x1b]0;✳", "\a", secret}
+	pieces := []string{"a", "€", "\n", "\r", "\x00", "\xff", "\xe2\x82", "\x1b", "\x1b[31m", "\x1b]0;✳", "\a", "\b", "\x1b[2K", "\x1b[3D", secret}
 	rapid.Check(t, func(t *rapid.T) {
 		maxLine := rapid.IntRange(8, 200).Draw(t, "max line")
 		_, stored := storeInChunks(t, pieces, maxLine, []string{secret}, true)
 		for _, line := range stored {
-			if len(line) > maxLine || !utf8.ValidString(line) || strings.ContainsAny(line, "\x1b\r\n\x00") || strings.Contains(line, secret) {
+			if len(line) > maxLine || !utf8.ValidString(line) || strings.ContainsAny(line, "\x1b\r\n\b\x00") || strings.Contains(line, secret) {
 				t.Fatalf("stored %q", line)
 			}
 		}
@@ -95,17 +100,6 @@ func TestSplittingLosesNoTextAndNoMask(t *testing.T) {
 		raw, stored := storeInChunks(t, pieces, rapid.IntRange(8, 200).Draw(t, "max line"), []string{secret}, false)
 		if got, want := strings.Join(stored, ""), expected.Replace(raw); got != want {
 			t.Fatalf("got  %q\nwant %q", got, want)
-		}
-	})
-}
-
-func TestColourShortcutAgreesWithTheParser(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\x1b[", "\x1b[38;5:1m", "\x1b[m", "\x1b", "[", "1", ";", "m", "K", "é", "\r"})
-	rapid.Check(t, func(t *rapid.T) {
-		line := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		got, want := cleanLines([]byte(line+"\n")), string(lastSegment(printable([]byte(line))))+"\n"
-		if string(got) != want {
-			t.Fatalf("%q became %q, want %q", line, got, want)
 		}
 	})
 }
