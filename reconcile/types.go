@@ -94,6 +94,8 @@ type Observed struct {
 	Timeout  time.Duration
 	Restarts int
 	ExitCode *int
+	// ErrorLine is the line of its output that says why it crashed, if one does.
+	ErrorLine string
 	// Unproven is true while it counts as ready only because it runs.
 	Unproven bool
 }

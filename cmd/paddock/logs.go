@@ -4,15 +4,15 @@ package main
 
 import (
 	"context"
+	"os"
 	"regexp"
 	"time"
-
-	"github.com/urfave/cli/v3"
 
 	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/urfave/cli/v3"
 )
 
 func logsCommand() *cli.Command {
@@ -49,7 +49,13 @@ func logsCommand() *cli.Command {
 				terminal.Client = in.supervisor()
 			}
 			format := &render.LogFormat{Style: style(), Times: in.Bool("timestamps"), Bare: in.Bool("no-prefix")}
-			return terminal.Logs(ctx, api.LogsRequest{Selection: selection, Query: query}, format, printText)
+			show := func(ctx context.Context) error {
+				return terminal.Logs(ctx, api.LogsRequest{Selection: selection, Query: query}, format, printText)
+			}
+			if query.Follow {
+				return console.WhileRead(ctx, os.Stdout, show)
+			}
+			return show(ctx)
 		}),
 	}
 }

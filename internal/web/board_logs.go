@@ -24,9 +24,9 @@ type batch struct {
 
 func (b *batch) add(entries []logs.Entry, most int) {
 	for _, entry := range entries {
-		b.Lines, b.size = append(b.Lines, entry), b.size+len(entry.Message)
+		b.Lines, b.size = append(b.Lines, entry), b.size+len(entry.Message)+len(entry.Styled)
 		for len(b.Lines) > most || b.size > batchBytes {
-			b.Lines, b.size, b.Skipped = b.Lines[1:], b.size-len(b.Lines[0].Message), b.Skipped+1
+			b.Lines, b.size, b.Skipped = b.Lines[1:], b.size-len(b.Lines[0].Message)-len(b.Lines[0].Styled), b.Skipped+1
 		}
 	}
 }
@@ -36,7 +36,7 @@ func (s *Server) pushLogs(ctx context.Context, r *http.Request, send func(any) e
 	if err != nil {
 		return err
 	}
-	query := logs.Query{Follow: true, Tail: s.settings.LogBufferLines}
+	query := logs.Query{Follow: true, Styled: true, Tail: s.settings.LogBufferLines}
 	if query.FromSeq, err = number(r.URL.Query().Get("since_seq"), "since_seq"); err != nil {
 		return err
 	}

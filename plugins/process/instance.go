@@ -63,7 +63,7 @@ func (in *instance) Observe() reconcile.Observed {
 	}
 	if end := rec.Ending; end != nil {
 		got.State, got.Reason, got.PID, got.Live, got.RetryAt = reconcile.Crashed, end.Reason, 0, !end.Cleared, end.RetryAt
-		got.Finished = rec.finished()
+		got.Finished, got.ErrorLine = rec.finished(), end.ErrorLine
 		if end.succeeded() {
 			got.State = reconcile.Done
 		}

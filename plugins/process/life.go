@@ -11,7 +11,6 @@ import (
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
-	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/runtime/unit"
 )
 
@@ -104,9 +103,12 @@ func (in *instance) end(ctx context.Context, exit unit.Exit) {
 	delay, retry := policy.retryDelay(succeeded, inARow)
 	retry = retry && (!rec.Launch.Job || !succeeded)
 	if !succeeded {
-		end.Reason = strings.TrimSuffix(how+": "+in.lastErrorLine(ctx, rec.StartedAt), ": ")
+		end.ErrorLine = in.errorLine(ctx, exit, rec.StartedAt)
+		end.Reason = strings.TrimSuffix(how+": "+end.ErrorLine, ": ")
 	}
 	switch {
+	case retry && inARow > 0:
+		// The first of these tries has said so.
 	case retry && delay > 0:
 		in.host.Notify(in.id, fmt.Sprintf("%s; restarting in %s", how, delay))
 	case retry:
@@ -160,21 +162,6 @@ func (in *instance) hasMembers() bool {
 	}
 	table, err := probes.Snapshot()
 	return err != nil || len(in.unit.Members(table)) > 0
-}
-
-func (in *instance) lastErrorLine(ctx context.Context, since time.Time) (line string) {
-	const longest = 200
-	query := logs.Query{Project: in.host.Project, IDs: []string{in.id}, Since: since, Stream: logs.Stderr, Match: `\S`, Tail: 1}
-	_ = in.host.Logs.Read(ctx, query, func(entries []logs.Entry) error {
-		for _, entry := range entries {
-			line = strings.TrimSpace(entry.Message)
-		}
-		return nil
-	})
-	if len(line) > longest {
-		line = strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
 }
 
 func (in *instance) setHealth(health reconcile.State, reason string) {

@@ -161,7 +161,7 @@ func (in *instance) check(ctx context.Context, l launch, prove bool) error {
 	case len(p.Exec) > 0:
 		err = labelled("ready.exec", runProbe(ctx, in.record.Get().Handle, l))
 	case p.Log != "" && !in.logProbe.matched():
-		err = fmt.Errorf("no line of its output matches %q yet", p.Log)
+		err = fmt.Errorf("no line of its output matches %q yet%s", p.Log, in.bufferingHint(ctx))
 	}
 	if err != nil || !prove {
 		return err

@@ -42,6 +42,8 @@ type condition struct {
 type ending struct {
 	Exit   unit.Exit `json:"exit"`
 	Reason string    `json:"reason"`
+	// ErrorLine is the part of Reason that the process printed.
+	ErrorLine string `json:"error_line,omitempty"`
 	// Premature is true for a server that exited with 0 before it was ever ready.
 	Premature bool `json:"premature,omitempty"`
 	// Quick is true if it counts towards max_restarts.

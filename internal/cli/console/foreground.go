@@ -149,7 +149,7 @@ func (f *foreground) event(event api.Event) error {
 
 // streamLogs returns a function that prints the last lines and ends the stream.
 func (f *foreground) streamLogs(ctx context.Context, accepted api.Accepted) (finish func() <-chan struct{}) {
-	format := &render.LogFormat{Style: render.StyleFor(os.Stdout)}
+	format := &render.LogFormat{Style: render.StyleFor(os.Stdout), NoNotes: true}
 	format.Expect(accepted.Goal.Up...)
 	request := &api.LogsRequest{
 		Selection: api.Selection{Location: f.request.Location},

@@ -22,6 +22,7 @@ func (c *Console) Logs(ctx context.Context, request api.LogsRequest, format *ren
 
 // readLogs keeps request at the first line that is not yet written.
 func (c *Console) readLogs(ctx context.Context, request *api.LogsRequest, format *render.LogFormat, write func(string) error) error {
+	request.Query.Styled = format.Style.Colours() && !c.JSON
 	return client.Stream(ctx, c.Client, api.Logs, request, func(entries []logs.Entry) error {
 		for _, entry := range entries {
 			if !entry.Dropped {

@@ -4,9 +4,9 @@ package render
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-
 	"github.com/paddock-run/paddock/runtime/logs"
 )
 
@@ -21,6 +21,8 @@ type LogFormat struct {
 	Style Style
 	// Bare leaves the ids out, and Times puts the time first.
 	Bare, Times bool
+	// NoNotes leaves out paddock's own lines, for a command that tells of restarts itself.
+	NoNotes bool
 
 	width   int
 	colours map[string]ansi.Style
@@ -46,17 +48,46 @@ func (f *LogFormat) Lines(entries []logs.Entry) string {
 	}
 	var text strings.Builder
 	for _, entry := range entries {
+		if entry.Note && f.NoNotes {
+			continue
+		}
 		if f.Times && !entry.Dropped {
 			text.WriteString(f.Style.paint(faint, entry.Time.Local().Format("2006-01-02 15:04:05.000")) + " ")
 		}
 		if !f.Bare {
 			text.WriteString(f.Style.paint(f.colours[entry.ID], entry.ID+strings.Repeat(" ", f.width-len(entry.ID))+" |") + " ")
 		}
-		if entry.Dropped {
-			entry.Message = f.Style.paint(faint, "(some lines were rotated away before they could be read)")
-		}
-		text.WriteString(entry.Message)
+		text.WriteString(f.message(entry))
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+func (f *LogFormat) message(entry logs.Entry) string {
+	switch {
+	case entry.Dropped:
+		return f.Style.paint(faint, "(some lines were rotated away before they could be read)")
+	case entry.Note:
+		return f.Style.paint(faint, withoutControls(entry.Message))
+	case entry.Styled != "" && f.Style.enabled:
+		// Its escape sequences are the log's own, and only colour.
+		return strings.Map(func(r rune) rune {
+			if r == ansi.ESC {
+				return r
+			}
+			return dropControl(r)
+		}, entry.Styled)
+	default:
+		return withoutControls(entry.Message)
+	}
+}
+
+// withoutControls drops what a terminal would act on, such as a bell, a shift of character set or an 8-bit escape.
+func withoutControls(line string) string { return strings.Map(dropControl, line) }
+
+func dropControl(r rune) rune {
+	if r != '\t' && unicode.IsControl(r) {
+		return -1
+	}
+	return r
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
 	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/file/review"
 	"github.com/paddock-run/paddock/reconcile"
@@ -29,7 +28,13 @@ var marks = map[reconcile.Action]struct {
 // Plan gives each change a line that says why, and each further field one below it.
 func (s Style) Plan(changes []reconcile.Change) string {
 	var rows [][]string
+	firstBlocked := map[string]string{}
 	for _, change := range changes {
+		if first, said := firstBlocked[change.Reason]; said && change.Action == reconcile.Block {
+			change.Reason = "as for " + first
+		} else if change.Action == reconcile.Block {
+			firstBlocked[change.Reason] = change.ID
+		}
 		head := s.head(change)
 		if len(change.Fields) == 0 {
 			rows = append(rows, []string{head, display.Inert(change.Reason)})

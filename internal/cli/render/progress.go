@@ -12,11 +12,10 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
-
 	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/reconcile"
+	"golang.org/x/term"
 )
 
 const frameTime = 80 * time.Millisecond
@@ -46,8 +45,7 @@ type Progress struct {
 type row struct {
 	api.Resource
 	since time.Time
-	// explained is true once a plain line has given the reason for this state.
-	explained bool
+	told  told
 }
 
 // NewProgress shows progress on out until Close.
@@ -91,6 +89,7 @@ func (p *Progress) Event(event api.Event) {
 	}
 	// Within one event, what has ended came before what that let begin.
 	var begun strings.Builder
+	var news []*row
 	for _, resource := range event.Resources {
 		r := p.rows[resource.ID]
 		if r == nil {
@@ -103,15 +102,24 @@ func (p *Progress) Event(event api.Event) {
 		if r.Resource = resource; !changed {
 			continue
 		}
-		r.since, r.explained = time.Now(), false
+		r.since = time.Now()
+		if r.told.crash == "" {
+			r.told = told{}
+		}
 		if p.quiet[r.ID] {
 			delete(p.quiet, r.ID)
-		} else if !p.live && (r.State != reconcile.Waiting || r.Reason != nil) {
-			if patience[r.State] == 0 && r.State != reconcile.Waiting {
-				text.WriteString(p.line(r, true))
-			} else {
-				begun.WriteString(p.line(r, r.State == reconcile.Waiting))
+			if r.State == reconcile.Unhealthy {
+				r.told.reasons = []string{api.Value(r.Reason)}
 			}
+		} else if !p.live {
+			news = append(news, r)
+		}
+	}
+	for _, r := range news {
+		if patience[r.State] == 0 && r.State != reconcile.Waiting {
+			text.WriteString(p.changeLine(r))
+		} else {
+			begun.WriteString(p.changeLine(r))
 		}
 	}
 	if text.WriteString(begun.String()); text.Len() > 0 {
@@ -165,9 +173,8 @@ func (p *Progress) tick() {
 		return
 	}
 	for _, r := range p.order {
-		if wait := patience[r.State]; wait > 0 && !r.explained && r.Reason != nil && time.Since(r.since) > wait {
-			r.explained = true
-			p.print(p.out, p.line(r, true))
+		if line := p.laterLine(r); line != "" {
+			p.print(p.out, line)
 		}
 	}
 }
@@ -225,6 +232,12 @@ func (p *Progress) Rest() {
 	defer p.mu.Unlock()
 	p.replaceBoard(nil)
 	p.live = false
+	for _, r := range p.order {
+		// The outcome of the wait, which comes next, says these.
+		if r.Reason != nil {
+			r.told.reasons = append(r.told.reasons, *r.Reason)
+		}
+	}
 }
 
 // Resume brings back an empty board, on a terminal.

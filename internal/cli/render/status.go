@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-
 	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/reconcile"
@@ -74,10 +73,19 @@ func (s Style) detail(r api.Resource) string {
 	return strings.TrimSpace(address + "  " + s.paint(faint, namedPorts(r)))
 }
 
-// Summary lists resources with their URLs.
+// Summary lists resources with their URLs. A cause that several have failed of is left for Failures to say once.
 func (s Style) Summary(resources []api.Resource) string {
+	failedOf := map[string]int{}
+	for _, r := range resources {
+		if r.State == reconcile.Blocked || r.State == reconcile.Crashed {
+			failedOf[api.Value(r.Reason)]++
+		}
+	}
 	var rows [][]string
 	for _, r := range resources {
+		if failedOf[api.Value(r.Reason)] > 1 {
+			r.Reason = nil
+		}
 		rows = append(rows, []string{s.mark(r.State, ""), r.ID, s.paint(lookOf(r.State), string(r.State)), s.detail(r)})
 	}
 	var text strings.Builder
@@ -105,21 +113,45 @@ func (s Style) mark(state reconcile.State, busy string) string {
 // Failures names each root cause, with its last lines and what waits on it.
 func (s Style) Failures(failures []api.Failure) string {
 	var text strings.Builder
-	for _, f := range failures {
+	for _, f := range byCause(failures) {
 		label := s.paint(red, "error:")
 		if f.Optional {
 			label = s.paint(yellow, "warning:") + " optional"
 		}
 		verb := map[reconcile.State]string{reconcile.Crashed: " crashed", reconcile.Blocked: " is blocked", reconcile.Unhealthy: " is unhealthy"}[f.State]
-		fmt.Fprintf(&text, "%s %s%s: %s\n", label, s.paint(bold, f.ID), verb, display.Inert(f.Reason))
+		if len(f.ids) > 1 {
+			verb = strings.Replace(verb, " is ", " are ", 1)
+		}
+		fmt.Fprintf(&text, "%s %s%s: %s\n", label, s.paint(bold, strings.Join(f.ids, ", ")), verb, display.Inert(f.Reason))
 		for _, line := range f.Lines {
-			fmt.Fprintf(&text, "  %s %s\n", s.paint(faint, "|"), line)
+			fmt.Fprintf(&text, "  %s %s\n", s.paint(faint, "|"), withoutControls(line))
 		}
 		if len(f.Waiting) > 0 {
 			fmt.Fprintf(&text, "  waiting on it: %s\n", strings.Join(f.Waiting, ", "))
 		}
 	}
 	return text.String()
+}
+
+// A cause is a failure that one or more resources have in common.
+type cause struct {
+	api.Failure
+	ids []string
+}
+
+func byCause(failures []api.Failure) (causes []cause) {
+	for _, f := range failures {
+		i := slices.IndexFunc(causes, func(c cause) bool {
+			return c.State == f.State && c.Reason == f.Reason && c.Optional == f.Optional && slices.Equal(c.Lines, f.Lines)
+		})
+		if i < 0 {
+			causes = append(causes, cause{f, []string{f.ID}})
+			continue
+		}
+		causes[i].ids = append(causes[i].ids, f.ID)
+		causes[i].Waiting = slices.Compact(slices.Sorted(slices.Values(slices.Concat(causes[i].Waiting, f.Waiting))))
+	}
+	return causes
 }
 
 // Ports returns a row for each listener.

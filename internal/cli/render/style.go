@@ -5,9 +5,8 @@ import (
 	"os"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
-
 	"github.com/paddock-run/paddock/reconcile"
+	"golang.org/x/term"
 )
 
 // A Style colours text, or leaves it alone.
@@ -17,6 +16,9 @@ type Style struct{ enabled bool }
 func StyleFor(file *os.File) Style {
 	return Style{term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
+
+// Colours reports whether the style colours text.
+func (s Style) Colours() bool { return s.enabled }
 
 var (
 	plain  = ansi.Style{}

@@ -68,6 +68,6 @@ type Detail struct {
 	Needs   []string `json:"needs"`
 	Dir     string   `json:"dir"`
 	Command string   `json:"command"`
-	// LastError is the last line that a crashed one wrote to stderr, or else to stdout.
+	// LastError is the line of a crashed one's output that names the error, if any does.
 	LastError string `json:"last_error"`
 }

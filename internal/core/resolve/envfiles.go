@@ -84,7 +84,7 @@ func (s *Scope) eachFile(files []spec.EnvFile) (each []spec.EnvFileContents, err
 		}
 		switch missing := errors.Is(read.err, fs.ErrNotExist); {
 		case missing && file.Required:
-			return nil, fmt.Errorf("the env file %s does not exist; create it, or write {path: %s, required: false}", path, file.Path.Path)
+			return nil, fmt.Errorf("the env file %s does not exist; %s, or write {path: %s, required: false}", path, howToCreate(path), file.Path.Path)
 		case !missing && read.err != nil:
 			return nil, read.err
 		}

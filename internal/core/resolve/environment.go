@@ -99,6 +99,7 @@ func (s *Scope) EnvironmentFor(needs []string, declared spec.Environment, ports 
 	e, err := s.Environment(declared, ports)
 	if err == nil {
 		s.Confine(s, needs, declared, &e)
+		e.unbufferPython()
 	}
 	return e, err
 }

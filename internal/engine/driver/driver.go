@@ -23,8 +23,12 @@ type Driver struct {
 	View func() *reconcile.View
 	// Notify tells those who follow the project something about a resource.
 	Notify func(id, text string)
+	// Note adds a line to a resource's log.
+	Note func(id, text string)
 	// Observed is shown what each pass observes.
 	Observed func(map[string]reconcile.Observed)
+
+	restarts restarts
 }
 
 // Desired implements reconcile.Driver.
@@ -46,6 +50,7 @@ func (d *Driver) Start(ctx context.Context, id string) error {
 	if err != nil || definition == nil || ctx.Err() != nil {
 		return err
 	}
+	d.noteRestart(id)
 	return d.Resolver.Runners.Start(ctx, *definition)
 }
 
@@ -63,7 +68,10 @@ func (d *Driver) Update(ctx context.Context, id string) error {
 }
 
 // Stop implements reconcile.Driver.
-func (d *Driver) Stop(ctx context.Context, id string) error { return d.Resolver.Runners.Stop(ctx, id) }
+func (d *Driver) Stop(ctx context.Context, id string) error {
+	d.noteRestart(id)
+	return d.Resolver.Runners.Stop(ctx, id)
+}
 
 // Forget implements reconcile.Driver.
 func (d *Driver) Forget(id string) error { return d.Resolver.Runners.Forget(id) }
@@ -76,6 +84,7 @@ func (d *Driver) Restart(id, why string) {
 		return
 	}
 	change.Next.AskRestart(id, d.View().Resources[id].Generation)
+	d.restarts.ask(id, why)
 	d.Notify(id, why+"; restarting")
 	// One saved file can restart every process, so they share a write.
 	change.AdjustSoon()

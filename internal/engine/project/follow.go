@@ -134,12 +134,8 @@ func (p *Project) lastLines(ctx context.Context, failure api.Failure, since time
 	if since.IsZero() || failure.State == reconcile.Blocked {
 		return []string{}
 	}
-	return p.tail(ctx, failure.ID, since, "")
-}
-
-func (p *Project) tail(ctx context.Context, id string, since time.Time, stream logs.Stream) []string {
 	lines := []string{}
-	query := logs.Query{Project: p.ID, IDs: []string{id}, Since: since, Stream: stream, Tail: failureLines}
+	query := logs.Query{Project: p.ID, IDs: []string{failure.ID}, Since: since, Tail: failureLines}
 	_ = p.shared.Logs.Read(ctx, query, func(entries []logs.Entry) error {
 		for _, entry := range entries {
 			if !entry.Dropped {

@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
+	"github.com/paddock-run/paddock/internal/base/errorline"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/reconcile"
-	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -36,11 +34,8 @@ func (p *Project) Overview(ctx context.Context, file *spec.Project, table *Proce
 			declared = cmp.Or(applied.Spec.Resource(resource.ID), declared)
 		}
 		detail := p.detail(resource, declared, scope)
-		if began := view.Resources[resource.ID].StartedAt; resource.State == reconcile.Crashed && !began.IsZero() {
-			detail.LastError = p.lastLine(ctx, resource.ID, began, logs.Stderr)
-			if detail.LastError == "" {
-				detail.LastError = p.lastLine(ctx, resource.ID, began, logs.Stdout)
-			}
+		if resource.State == reconcile.Crashed {
+			detail.LastError = p.lastError(ctx, resource.ID, view.Resources[resource.ID].Observed)
 		}
 		overview.Resources = append(overview.Resources, detail)
 	}
@@ -73,13 +68,12 @@ func definitions(file *spec.Project) map[string]string {
 	return all
 }
 
-func (p *Project) lastLine(ctx context.Context, id string, since time.Time, stream logs.Stream) string {
-	for _, line := range slices.Backward(p.tail(ctx, id, since, stream)) {
-		if line = strings.TrimSpace(line); line != "" {
-			return line
-		}
+// lastError is the line that its runner chose when it saw the exit. If none saw it, the log is searched.
+func (p *Project) lastError(ctx context.Context, id string, got reconcile.Observed) string {
+	if got.ErrorLine != "" || got.ExitCode != nil || got.StartedAt.IsZero() {
+		return got.ErrorLine
 	}
-	return ""
+	return errorline.Likely(errorline.Read(ctx, p.shared.Logs, p.ID, id, got.StartedAt))
 }
 
 // Summary is the project at a glance.

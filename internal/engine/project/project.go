@@ -95,6 +95,7 @@ func Open(shared *Shared, id string) (*Project, error) {
 		return nil, err
 	}
 	p.driver = &driver.Driver{Store: p.store, Leases: shared.Leases, Wake: func() {}, View: p.view, Notify: p.notify, Observed: p.crashes.noteNow}
+	p.driver.Note = func(id, text string) { shared.Logs.Note(p.ID, id, text) }
 	if !shared.ReadOnly {
 		p.loop = reconcile.NewLoop(p.driver)
 		p.loop.Passed, p.driver.Wake = p.passed, p.loop.Wake

@@ -14,11 +14,18 @@ interface Props {
 
 const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
-function draw({ text, kind }: Token) {
+function draw({ text, kind, look, href = kind === "url" ? text : undefined }: Token) {
   if (kind === "found") return <mark>{text}</mark>;
-  if (kind !== "url") return kind ? <span class={kind}>{text}</span> : text;
+  if (!href)
+    return kind || look ? (
+      <span class={kind} style={look}>
+        {text}
+      </span>
+    ) : (
+      text
+    );
   return (
-    <a href={text} target="_blank" rel="noreferrer">
+    <a href={href} style={look} target="_blank" rel="noreferrer">
       {text}
     </a>
   );
@@ -32,10 +39,15 @@ export class LogLine extends Component<Props> {
   render({ line, source, pretty, search, current }: Props) {
     if (line.dropped) return <div class="line gap">Some lines of {line.id} are no longer kept.</div>;
     return (
-      <div class="line" data-level={levelOf(line.message)} data-stream={line.stream} aria-current={current || undefined}>
+      <div
+        class={line.note ? "line note" : "line"}
+        data-level={levelOf(line.message)}
+        data-stream={line.stream}
+        aria-current={current || undefined}
+      >
         <time dateTime={line.time}>{clock.format(new Date(line.time ?? 0))}</time>
         {source && <b class={`clip hue${source.hue}`}>{source.name}</b>}
-        <span class="message">{marked(paint(line.message, pretty), search).map(draw)}</span>
+        <span class="message">{marked(paint(line.message, pretty, line.styled), search).map(draw)}</span>
       </div>
     );
   }

@@ -10,6 +10,10 @@ export interface Line {
   id: string;
   stream?: "stdout" | "stderr";
   message: string;
+  /** The message with the colours that its program gave it, if any. */
+  styled?: string;
+  /** Set on a line that paddock wrote. */
+  note?: boolean;
   /** Set on a line that stands for others which are gone. */
   dropped?: boolean;
 }
@@ -25,7 +29,7 @@ const mostCharacters = 8_000_000;
 function trimmed(lines: Line[], most: number): Line[] {
   let characters = 0;
   const oldest = lines.findLastIndex((line, i) => {
-    characters += line.message.length;
+    characters += line.message.length + (line.styled?.length ?? 0);
     return lines.length - i > most || characters > mostCharacters;
   });
   return lines.slice(oldest + 1);

@@ -1,8 +1,12 @@
+import { coloured, type Look } from "./colours";
 import { levelOfWord, levelWords, recordOf } from "./level";
 
 export interface Token {
   text: string;
   kind?: string;
+  look?: Look;
+  /** The URL that it is a part of. */
+  href?: string;
 }
 
 // A longer line is shown plain: it would be thousands of elements.
@@ -46,7 +50,27 @@ function paintProse(message: string): Token[] {
   return [...tokens, { text: message.slice(end) }];
 }
 
-export function paint(message: string, pretty: boolean): Token[] {
+/** paintColoured keeps a program's own colours in place of ours, and still links its URLs. */
+function paintColoured(message: string, styled: string): Token[] {
+  const stretches = coloured(styled).filter(({ text }) => text);
+  const tokens: Token[] = [];
+  let used = 0;
+  for (const { text, kind } of paintProse(message)) {
+    for (let at = 0, stretch = stretches[0]; stretch && at < text.length; stretch = stretches[0]) {
+      const size = Math.min(text.length - at, stretch.text.length - used);
+      tokens.push({ text: text.slice(at, at + size), look: stretch.look, href: kind === "url" ? text : undefined });
+      at += size;
+      used += size;
+      if (used < stretch.text.length) continue;
+      stretches.shift();
+      used = 0;
+    }
+  }
+  return tokens;
+}
+
+export function paint(message: string, pretty: boolean, styled?: string): Token[] {
+  if (styled && message.length <= longestPainted && !(pretty && recordOf(message))) return paintColoured(message, styled);
   if (message.length > longestPainted && !pretty) return [{ text: message }];
   return recordOf(message) ? paintJSON(message, pretty) : paintProse(message);
 }
@@ -64,7 +88,8 @@ export function marked(tokens: Token[], search: string): Token[] {
     const end = start + token.text.length;
     for (let at = start + 1; at <= end; at++) {
       if (at < end && found[at] === found[start]) continue;
-      parts.push({ text: whole.slice(start, at), kind: found[start] ? "found" : token.kind === "url" ? undefined : token.kind });
+      const kind = found[start] ? "found" : token.kind === "url" ? undefined : token.kind;
+      parts.push({ text: whole.slice(start, at), kind, look: token.look });
       start = at;
     }
   }
