@@ -63,6 +63,7 @@ type Loop struct {
 
 type operation struct {
 	action Action
+	kind   string
 	why    string
 	cancel context.CancelFunc
 	// finished is set by the operation, and acted on by the pass after it.
@@ -223,7 +224,7 @@ func (l *Loop) collectFinished(now time.Time) {
 func (l *Loop) begin(change Change, action Action) {
 	id := change.ID
 	ctx, cancel := context.WithCancel(context.Background())
-	op := &operation{action: action, why: change.Reason, cancel: cancel}
+	op := &operation{action: action, kind: change.Kind, why: change.Reason, cancel: cancel}
 	l.running[id] = op
 	if action == Stop && l.forced[id] {
 		cancel()

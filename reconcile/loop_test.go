@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/paddock-run/paddock/spec"
 	"pgregory.net/rapid"
 )
 
@@ -80,4 +81,27 @@ func TestTheLoopConvergesFromAnyStateInOrder(t *testing.T) {
 			t.Fatal(m.faults)
 		}
 	})
+}
+
+// A slowStart is a model whose starts wait to be let through.
+type slowStart struct {
+	*model
+	proceed chan struct{}
+}
+
+func (s slowStart) Start(context.Context, string) error {
+	<-s.proceed
+	return nil
+}
+
+func TestAStartUnderWayIsPendingEvenIfNoLongerWanted(t *testing.T) {
+	m := &model{want: Desired{Targets: []Target{{Resource: &spec.Resource{ID: "app", Kind: "process"}}}}}
+	driver := slowStart{m, make(chan struct{})}
+	defer close(driver.proceed)
+	loop := NewLoop(driver)
+	loop.Converge()
+	m.want = Desired{}
+	if got := loop.Converge().Resources["app"]; got.Pending != Stop || got.Kind != "process" {
+		t.Errorf("got %+v", got)
+	}
 }

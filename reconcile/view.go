@@ -45,6 +45,12 @@ func (s *schedule) view() *View {
 			v.Resources[id] = s.status(id)
 		}
 	}
+	// A start that is no longer wanted has no trace yet, and may still leave something to stop.
+	for id, op := range s.running {
+		if _, seen := v.Resources[id]; !seen && op.action == Start {
+			v.Resources[id] = Status{Observed: Observed{Kind: op.kind, State: Stopping}, Pending: Stop, Why: op.why}
+		}
+	}
 	return v
 }
 
