@@ -14,6 +14,8 @@ package paddock
 	version?: 1 @expect("1")
 	// The project's name, for display. The default is the folder's name.
 	name?: #NonEmpty
+	// When true, every process that is not a job gets a terminal.
+	tty?: bool
 	#Environment
 
 	// Processes that belong to no application.
@@ -36,6 +38,8 @@ package paddock
 	description?: string
 	// When false, its processes run only when named or needed.
 	enabled: *true | bool
+	// Whether its processes, other than jobs, get a terminal. The default is the file's.
+	tty?: bool
 	// The default repo of its processes, relative to this file.
 	repo: *"." | #NonEmpty
 	#Environment
@@ -90,7 +94,8 @@ package paddock
 	max_restarts: *5 | int & >=0 @expect("a whole number, 0 or more")
 	// How to end it.
 	stop: #Stop
-	// When true it gets a terminal, for `paddock attach` and debuggers.
+	// When true it gets a terminal, for `paddock attach` and debuggers. Unless
+	// it is a job, the default is its application's or the file's.
 	tty: *false | bool
 }
 
@@ -116,6 +121,9 @@ package paddock
 	command?: #Command @expect("a shell string, or a list of a program and its arguments")
 	// The signal that asks it to stop.
 	signal: *"SIGTERM" | #Signal @expect("SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGKILL, SIGUSR1, SIGUSR2, SIGABRT or SIGWINCH")
+	// Who gets the signal: all its processes at once, only the command's own, or
+	// with tree the topmost, and each child once its parent has gone.
+	target: *"all" | "leader" | "tree"
 	// How long it has before it is killed.
 	grace: *"5s" | #Duration @expect("a duration such as 500ms, 10s or 1m30s")
 	// With session, processes that it detaches, such as a browser, are left.

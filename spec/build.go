@@ -35,18 +35,22 @@ type scope struct {
 	// repoNode is where repo was written.
 	repoNode    *yamltree.Node
 	environment Environment
+	tty         bool
 }
 
 func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Report) *Project {
 	b := &builder{Report: report, options: o, names: newNamespace(root, kinds, report), steering: map[Variable]yamltree.Position{}}
-	top := scope{repo: "."}
+	top := scope{repo: ".", tty: root.Get("tty").Bool()}
 	top.environment = b.environment(root, top)
 	project := &Project{Name: root.Get("name").String(), Environment: top.environment}
 
 	scopes := map[string]scope{"": top}
 	for _, entry := range root.Get("applications").Pairs() {
 		project.Applications = append(project.Applications, Application{Name: entry.Key, Description: entry.Value.Get("description").String()})
-		s := scope{application: entry.Key, repoNode: entry.Value.Get("repo"), environment: top.environment}
+		s := scope{application: entry.Key, repoNode: entry.Value.Get("repo"), environment: top.environment, tty: top.tty}
+		if tty := entry.Value.Get("tty"); tty.Written() {
+			s.tty = tty.Bool()
+		}
 		s.repo = b.template(s.repoNode, s)
 		s.environment = b.environment(entry.Value, s)
 		scopes[entry.Key] = s

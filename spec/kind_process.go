@@ -77,6 +77,8 @@ type Stop struct {
 	Grace  time.Duration `json:"grace"`
 	// Scope is "unit" or ScopeSession.
 	Scope string `json:"scope"`
+	// Target is "leader" or "tree", or empty for all.
+	Target string `json:"target,omitempty"`
 }
 
 func templatesInProcess(r *Resource) []Template {
@@ -108,6 +110,9 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 		Stop:        b.stop(node.Get("stop"), s),
 		TTY:         node.Get("tty").Bool(),
 	}
+	if !node.Get("tty").Written() && !p.Once && !p.Command.IsZero() {
+		p.TTY = s.tty
+	}
 	b.derive(d.id+".dir", p.Repo, s.repoNode)
 	b.derive(d.id+".dir", p.Dir, node.Get("dir"))
 	if leavesRepo(p.Dir, p.Repo) {
@@ -122,6 +127,7 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 	if len(p.Inputs) > 0 && node.Get("once").String() == "false" {
 		b.Warnf(node.Entry("inputs").KeyAt, `"inputs" applies only to a job; add "once: true", or use "watch" to restart on changes`)
 	}
+	b.hintAtStopTarget(d, p)
 	r.Process = p
 }
 
@@ -227,6 +233,9 @@ func (b *builder) stop(node *yamltree.Node, s scope) Stop {
 		Signal:  "SIG" + strings.TrimPrefix(node.Get("signal").String(), "SIG"),
 		Grace:   b.duration(node.Get("grace")),
 		Scope:   node.Get("scope").String(),
+	}
+	if target := node.Get("target").String(); target != "all" {
+		stop.Target = target
 	}
 	if b.options.StopGrace != 0 && !node.Get("grace").Written() {
 		stop.Grace = b.options.StopGrace

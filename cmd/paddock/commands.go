@@ -28,7 +28,7 @@ func commands() []*cli.Command {
 		upCommand(), downCommand(), startCommand(), stopCommand(), restartCommand(),
 		statusCommand(), logsCommand(), attachCommand(), diffCommand(), checkCommand(), releaseCommand(),
 		envCommand(), execCommand(), dbCommand(), ppdCommand(), portsCommand(), pruneCommand(), doctorCommand(),
-		schemaCommand(), initCommand(), openCommand(), serveCommand(), autostartCommand(), mcpCommand(), watchdogCommand(), versionCommand(),
+		schemaCommand(), initCommand(), openCommand(), serveCommand(), keepTerminalsCommand(), autostartCommand(), mcpCommand(), watchdogCommand(), versionCommand(),
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
-
 	"github.com/paddock-run/paddock/reconcile"
 )
 
@@ -46,6 +46,7 @@ func TestASecondForegroundUpSharesTheHold(t *testing.T) {
 	first.signal(os.Interrupt)
 	first.wait()
 	equal(t, "pid", w.pid("web"), pid)
+	contains(t, first.text(), fmt.Sprintf("Left running: api, web (also held by another paddock, pid %d)", second.cmd.Process.Pid))
 	w.run("restart", "web")
 	second.signal(os.Interrupt)
 	second.wait()
@@ -159,10 +160,6 @@ func TestAttachJoinsATerminal(t *testing.T) {
 	equal(t, "exit code", attach.wait(), 0)
 	equal(t, "pid", w.pid("app"), pid)
 	contains(t, w.run("logs").stdout, "app | got next")
-
-	w.killSupervisor()
-	w.run("up", "-d")
-	w.awaitNewPID("app", pid)
 }
 
 func TestColourIsForTerminalsOnly(t *testing.T) {

@@ -5,9 +5,11 @@ package process
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/core/keeper"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
@@ -49,7 +51,7 @@ func (r *runner) adoptAll() error {
 	return nil
 }
 
-// readRecords returns the stored records, and one for each unit that has FIFOs but none.
+// readRecords returns the stored records, and one for each unit that has FIFOs or a terminal but none.
 func (r *runner) readRecords() (map[string]record, error) {
 	records := map[string]record{}
 	err := kind.Adopt(r.host, r.dir, func(id string, rec record) error {
@@ -62,13 +64,14 @@ func (r *runner) readRecords() (map[string]record, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, handle := range unit.Handles(r.dir) {
+	onTerminals := keeper.List(r.host.Settings.DataDir, r.dir)
+	for _, handle := range append(unit.Handles(r.dir), onTerminals...) {
 		id := kind.IDOfFile(handle.Name)
 		if _, recorded := records[id]; !recorded {
 			// With no fields it differs from any definition, so the next `up` restarts it.
 			records[id] = record{
 				ID: id, Boot: probes.BootID(), Handle: handle, Life: kind.Life{StartedAt: time.Now()},
-				Launch: launch{Args: []string{"unknown"}, Policy: policy{StopSignal: "SIGTERM", StopGrace: 5 * time.Second}},
+				Launch: launch{Args: []string{"unknown"}, TTY: slices.ContainsFunc(onTerminals, func(h unit.Handle) bool { return h.Marker == handle.Marker }), Policy: policy{StopSignal: "SIGTERM", StopGrace: 5 * time.Second}},
 			}
 		}
 	}
@@ -90,8 +93,8 @@ func (in *instance) find(table *probes.Table) bool {
 	if members := in.unit.Members(table); len(members) > 0 {
 		rec.Now.PID = members[0].PID
 	}
-	if rec.Launch.TTY && rec.Ending == nil {
-		// Its terminal closed with the last supervisor, so whatever is left is deaf and mute.
+	if !in.recoverTerminal(rec) && rec.Ending == nil {
+		// Its terminal has closed, so whatever is left is deaf and mute.
 		rec.Stopping = true
 	}
 	in.record.Set(func(stored *record) { *stored = rec })
@@ -112,6 +115,7 @@ func (in *instance) adopt() {
 	}
 	if in.unit != nil {
 		in.unit.Adopt(in.output())
+		in.keepTerminal()
 	}
 	in.watchFiles()
 	switch {

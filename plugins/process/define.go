@@ -53,6 +53,7 @@ type policy struct {
 	StopArgs    []string      `json:"stop_args,omitempty"`
 	StopSignal  string        `json:"stop_signal,omitempty"`
 	StopGrace   time.Duration `json:"stop_grace,omitempty"`
+	StopTarget  string        `json:"stop_target,omitempty"`
 	SessionOnly bool          `json:"session_only,omitempty"`
 }
 
@@ -141,7 +142,7 @@ func (d *definer) policy(p *spec.Process, port int) policy {
 	return policy{
 		Probe: d.probe(p, port), Interval: p.Ready.Interval, Timeout: p.Ready.Timeout,
 		Restart: p.Restart, MaxRestarts: p.MaxRestarts, Watch: p.Watch,
-		StopArgs: d.command(p.Stop.Command), StopSignal: p.Stop.Signal, StopGrace: p.Stop.Grace,
+		StopArgs: d.command(p.Stop.Command), StopSignal: p.Stop.Signal, StopGrace: p.Stop.Grace, StopTarget: p.Stop.Target,
 		SessionOnly: p.Stop.Scope == spec.ScopeSession,
 	}
 }

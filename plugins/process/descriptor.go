@@ -50,6 +50,7 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 		kind.Update("stop.command", kind.Command(p.Stop.Command)),
 		kind.Update("stop.signal", kind.Text(p.Stop.Signal)),
 		kind.Update("stop.grace", kind.Text(p.Stop.Grace.String())),
+		kind.Update("stop.target", kind.Text(p.Stop.Target)),
 		kind.Update("stop.scope", kind.Text(p.Stop.Scope)),
 	)
 }

@@ -23,6 +23,8 @@ type instance struct {
 	// life waits for the end, and probing for readiness.
 	life, probing task
 	logProbe      logProbe
+	// keeping sees to it that the keeper holds its terminal, if it has one.
+	keeping task
 	// unwatch is used only by the loop's operations, which take turns.
 	unwatch func()
 }
@@ -31,7 +33,7 @@ func (r *runner) newInstance(rec record) *instance {
 	rec.Now.Health = reconcile.Starting
 	in := &instance{host: r.host, dir: r.dir, id: rec.ID, record: kind.NewRecord(r.host, r.dir, rec.ID, rec), unwatch: func() {}}
 	guard := func(work func()) { r.host.Guard(rec.ID, work) }
-	in.life.guard, in.probing.guard = guard, guard
+	in.life.guard, in.probing.guard, in.keeping.guard = guard, guard, guard
 	return in
 }
 
@@ -97,6 +99,7 @@ func (in *instance) spawn() error {
 		}
 		in.unit = u
 		in.record.Set(func(rec *record) { rec.Handle, rec.Now.PID = u.Handle(), u.Handle().Leader.PID })
+		in.keepTerminal()
 	}
 	// With no probe it is ready at once, and one save records that with its pid.
 	if l.Policy.Probe.isNone() && !l.Job {
@@ -151,6 +154,7 @@ func (in *instance) retire() error {
 	in.life.halt()
 	in.probing.halt()
 	in.unwatch()
+	in.dropTerminal()
 	if in.unit != nil {
 		in.unit.Release()
 	}

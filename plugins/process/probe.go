@@ -82,6 +82,9 @@ func (in *instance) searchLog(rec record) {
 func (in *instance) keepProbing(ctx context.Context) {
 	since, passed, misses := time.Now(), in.Observe().State != reconcile.Starting, 0
 	for {
+		if passed {
+			in.awaitDetach(ctx)
+		}
 		l := in.record.Get().Launch
 		err := in.check(ctx, l, !passed || misses > 0)
 		if ctx.Err() != nil {

@@ -24,6 +24,8 @@ type record struct {
 	ReadyAt  time.Time `json:"ready_at,omitzero"`
 	// QuickSuccesses counts such ends in a row before this start.
 	QuickSuccesses int `json:"quick_successes,omitempty"`
+	// TerminalKept is true while the keeper is known to hold its terminal.
+	TerminalKept bool `json:"terminal_kept,omitempty"`
 	// CommandSucceeded is true once the command itself has exited with 0.
 	CommandSucceeded bool    `json:"command_succeeded,omitempty"`
 	Ending           *ending `json:"ending,omitempty"`

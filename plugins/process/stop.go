@@ -54,6 +54,7 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	policy := unit.StopPolicy{
 		Signal: cmp.Or(unix.SignalNum(l.Policy.StopSignal), syscall.SIGTERM),
 		Grace:  l.Policy.StopGrace,
+		Target: unit.Target(l.Policy.StopTarget),
 		Found: func(handle unit.Handle) {
 			in.record.Set(func(rec *record) { rec.Handle = handle })
 			_ = in.save()

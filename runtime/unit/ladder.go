@@ -40,6 +40,9 @@ type Ladder struct {
 	Wait func(ctx context.Context, left []probes.Process)
 	// Killing is told which processes are about to get SIGKILL.
 	Killing func([]probes.Process)
+
+	// due narrows those that are left to the ones whose turn it is for a signal.
+	due func([]probes.Process, syscall.Signal) []probes.Process
 }
 
 // Stop takes the steps, and returns nil only once a look has found nothing.
@@ -75,8 +78,12 @@ func (l Ladder) take(ctx context.Context, step Step, left []probes.Process) ([]p
 	defer cancel()
 	began, signalled := time.Now(), map[probes.Identity]bool{}
 	for {
+		due := left
+		if l.due != nil {
+			due = l.due(left, step.Signal)
+		}
 		var fresh []probes.Process
-		for _, p := range left {
+		for _, p := range due {
 			if !signalled[p.Identity] {
 				signalled[p.Identity] = true
 				fresh = append(fresh, p)

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/paddock-run/paddock/probes"
+	"golang.org/x/sys/unix"
 )
 
 // A Command is a program with its arguments, folder and whole environment.
@@ -30,7 +29,7 @@ const (
 	// NoInput is /dev/null.
 	NoInput
 	// TerminalInput is a terminal, which takes the output too. It hangs up
-	// when its starter dies, so such a unit cannot be adopted.
+	// when its starter dies, unless another process holds its master: see SetTerminal.
 	TerminalInput
 )
 
@@ -145,6 +144,9 @@ func (u *Unit) connect(input Input, output Output) (files []*os.File, err error)
 }
 
 func (u *Unit) readOutput(output Output) error {
+	if u.terminal != nil {
+		return u.readTerminal(output)
+	}
 	for stream, sink := range map[string]Sink{"out": output.Stdout, "err": output.Stderr} {
 		fd, err := unix.Open(u.fifo(stream), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 		if err != nil {

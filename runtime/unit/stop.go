@@ -17,6 +17,7 @@ import (
 type StopPolicy struct {
 	Signal syscall.Signal
 	Grace  time.Duration
+	Target Target
 	// Ask, if set, asks the unit to end before any signal. It is told whether anything is left to signal.
 	Ask func(hasMembers bool)
 	// Found is called when the handle has changed, before the signal that
@@ -46,7 +47,7 @@ func (u *Unit) Stop(ctx context.Context, policy StopPolicy) (left []probes.Proce
 		steps = append(steps, Step{Limit: min(afterAsking, policy.Grace)})
 	}
 	steps = append(steps, Step{policy.Signal, policy.Grace}, Step{syscall.SIGKILL, afterKilling})
-	err = Ladder{Look: s.look, Steps: steps, Send: s.signal, Wait: s.wait, Killing: s.killing}.Stop(ctx)
+	err = Ladder{Look: s.look, Steps: steps, Send: s.signal, Wait: s.wait, Killing: s.killing, due: s.due}.Stop(ctx)
 	return s.detached, err
 }
 
@@ -56,6 +57,20 @@ type stopper struct {
 	policy StopPolicy
 	// detached is from the latest look.
 	detached []probes.Process
+	// turns is nil except while the processes get the stop signal in turn.
+	turns *turns
+}
+
+func (s *stopper) due(members []probes.Process, signal syscall.Signal) []probes.Process {
+	inTurn := s.policy.Target == TargetLeader || s.policy.Target == TargetTree
+	if !inTurn || signal == 0 || signal == syscall.SIGKILL {
+		s.turns = nil
+		return members
+	}
+	if s.turns == nil {
+		s.turns = &turns{unit: s.unit, policy: s.policy, signalled: map[probes.Identity]bool{}}
+	}
+	return s.turns.next(members)
 }
 
 // look returns the members, and remembers those outside the session.
@@ -81,6 +96,11 @@ func (s *stopper) look() ([]probes.Process, error) {
 // wait waits for every member. So a process born meanwhile, such as a shutdown
 // hook, is signalled only once those are gone.
 func (s *stopper) wait(ctx context.Context, members []probes.Process) {
+	if s.turns != nil {
+		s.policy.Waiting(members)
+		s.turns.wait(ctx, members)
+		return
+	}
 	for i, p := range members {
 		if p.Alive() {
 			s.policy.Waiting(members[i:])
@@ -101,7 +121,7 @@ func (s *stopper) signal(members []probes.Process, signal syscall.Signal) {
 	inGroup := func(p probes.Process) bool { return p.Group == group }
 	// One signal to the group also reaches a child forked this instant. A
 	// live member shows that the group's number has not been given out again.
-	wholeGroup := group > 1 && slices.ContainsFunc(members, func(p probes.Process) bool {
+	wholeGroup := s.turns == nil && group > 1 && slices.ContainsFunc(members, func(p probes.Process) bool {
 		now, ok := probes.Lookup(p.PID)
 		return ok && now.Identity == p.Identity && inGroup(now)
 	})

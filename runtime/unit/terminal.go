@@ -1,9 +1,11 @@
 package unit
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"sync"
+	"syscall"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -26,7 +28,6 @@ type Terminal struct {
 }
 
 func (u *Unit) connectTerminal(output Output) ([]*os.File, error) {
-	output.Stderr.Close()
 	master, slave, err := pty.Open()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
@@ -34,20 +35,65 @@ func (u *Unit) connectTerminal(output Output) ([]*os.File, error) {
 	files := []*os.File{slave, slave, slave}
 	defer master.Close()
 	_ = pty.Setsize(slave, &pty.Winsize{Rows: 40, Cols: 120})
-	var fds [2]int
-	for i := range fds {
-		if fds[i], err = unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0); err != nil {
-			return files, fmt.Errorf("cannot open a terminal: %w", err)
-		}
+	if err := u.SetTerminal(master); err != nil {
+		return files, err
 	}
-	_ = unix.SetNonblock(fds[0], true)
+	return files, u.readTerminal(output)
+}
+
+// SetTerminal gives a unit that Find returned the master of its terminal, for
+// Adopt to read from. It keeps a copy, so the caller closes master.
+func (u *Unit) SetTerminal(master *os.File) error {
+	fd, err := duplicate(master)
+	if err != nil {
+		return err
+	}
+	_ = unix.SetNonblock(fd, true)
 	u.terminal = &Terminal{
-		master:     os.NewFile(uintptr(fds[0]), "terminal"),
+		master:     os.NewFile(uintptr(fd), "terminal"),
 		scrollback: Scrollback{Keep: scrollbackBytes},
 		viewers:    map[chan []byte]struct{}{},
 	}
-	u.pumps = append(u.pumps, startPump(fds[1], terminalSink{output.Stdout, u.terminal}, nil))
-	return files, nil
+	return nil
+}
+
+func (u *Unit) readTerminal(output Output) error {
+	output.Stderr.Close()
+	sink := terminalSink{output.Stdout, u.terminal}
+	fd, err := duplicate(u.terminal.master)
+	if err != nil {
+		sink.Close()
+		return err
+	}
+	u.pumps = append(u.pumps, startPump(fd, sink, nil))
+	return nil
+}
+
+// duplicate avoids File.Fd, which can make every copy of a descriptor blocking.
+func duplicate(master *os.File) (copied int, err error) {
+	raw, err := master.SyscallConn()
+	if err == nil {
+		closed := raw.Control(func(fd uintptr) { copied, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+		err = errors.Join(err, closed)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot open a terminal: %w", err)
+	}
+	return copied, nil
+}
+
+// SyscallConn gives access to the master. While another process holds a copy
+// of that, the terminal outlives this one.
+func (t *Terminal) SyscallConn() (syscall.RawConn, error) { return t.master.SyscallConn() }
+
+// Attached reports whether anyone is viewing the terminal. A nil Terminal has no viewer.
+func (t *Terminal) Attached() bool {
+	if t == nil {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.viewers) > 0
 }
 
 // Write types into the terminal.

@@ -1,9 +1,10 @@
 # Uses every key of schema.cue. every-key.json is what it means.
 version: 1
 name: library
+tty: false
 x-python: &python
   path: [.venv/bin]
-  stop: {signal: INT, grace: 1m30s}
+  stop: {signal: INT, target: tree, grace: 1m30s}
 
 processes:
   cache:
@@ -47,6 +48,7 @@ applications:
         ready: {log: '^indexed \d+'}
         enabled: false
   admin:
+    tty: true
     enabled: false
     processes:
       console:

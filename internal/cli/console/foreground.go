@@ -16,6 +16,8 @@ import (
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/paddock-run/paddock/spec"
+	"golang.org/x/term"
 )
 
 const (
@@ -26,7 +28,10 @@ const (
 	echoTime = 100 * time.Millisecond
 )
 
-var errIdle = errors.New("nothing is left to follow")
+var (
+	errIdle   = errors.New("nothing is left to follow")
+	errFailed = errors.New("what was asked for has failed")
+)
 
 // A foreground is one `paddock up` that holds what it started.
 type foreground struct {
@@ -35,6 +40,8 @@ type foreground struct {
 	progress *render.Progress
 	outcomes int
 	failed   bool
+	// unattended is true with no terminal, where nobody may be there to mend a failure.
+	unattended bool
 }
 
 // Foreground applies the file and streams logs until Ctrl-C, or until nothing
@@ -53,6 +60,7 @@ func (c *Console) Foreground(ctx context.Context, request api.ApplyRequest) (fai
 	}
 	announce(accepted)
 	f := &foreground{Console: c, request: request, progress: render.NewProgress(os.Stderr)}
+	f.unattended = !term.IsTerminal(int(os.Stderr.Fd()))
 	defer f.progress.Close()
 	f.progress.Quiet(unchanged(accepted))
 	finishLogs := f.streamLogs(ctx, accepted)
@@ -66,10 +74,15 @@ func (c *Console) Foreground(ctx context.Context, request api.ApplyRequest) (fai
 	}()
 	select {
 	case <-ended:
-		if !errors.Is(err, errIdle) {
+		switch {
+		case errors.Is(err, errFailed):
+			f.progress.Resume()
+			_, err = f.letGo(ctx, interrupts)
+		case errors.Is(err, errIdle):
+			_, err = client.Call(ctx, c.Client, api.Stop, f.release())
+		default:
 			return true, err
 		}
-		_, err = client.Call(ctx, c.Client, api.Stop, f.release())
 		select {
 		case <-finishLogs():
 		case <-interrupts:
@@ -83,7 +96,7 @@ func (c *Console) Foreground(ctx context.Context, request api.ApplyRequest) (fai
 		case <-finishLogs():
 		case <-time.After(lastLinesLimit):
 		}
-		return failed, err
+		return failed || f.failed && f.unattended, err
 	}
 }
 
@@ -109,13 +122,21 @@ func (f *foreground) interrupted(ctx context.Context, interrupts <-chan os.Signa
 			}
 		}
 	}()
-	_, outcome, err := f.stop(ctx, f.release(), f.progress, deliberate)
+	return f.letGo(ctx, deliberate)
+}
+
+// letGo stops what it alone was holding, and says what runs on. A signal on force ends the grace.
+func (f *foreground) letGo(ctx context.Context, force <-chan os.Signal) (failed bool, err error) {
+	accepted, outcome, err := f.stop(ctx, f.release(), f.progress, force)
 	style := render.StyleFor(os.Stderr)
 	if f.progress.HasBoard() {
 		stopped := slices.DeleteFunc(outcome.Resources, func(r api.Resource) bool { return r.State == reconcile.Done })
 		f.progress.Print(os.Stderr, style.Summary(stopped))
 	}
 	f.progress.Print(os.Stderr, style.Failures(outcome.Failures))
+	for _, line := range accepted.Left {
+		f.progress.Print(os.Stderr, line+"\n")
+	}
 	return outcome.Failed(), err
 }
 
@@ -141,10 +162,40 @@ func (f *foreground) event(event api.Event) error {
 	if outcome.Idle && !mending {
 		return errIdle
 	}
+	if f.failed && f.unattended && f.isLost(outcome.Failures) {
+		return errFailed
+	}
 	if f.failed {
 		f.progress.Print(os.Stderr, "Save the file to apply a fix, or press Ctrl-C to stop.\n")
 	}
 	return nil
+}
+
+// isLost reports whether an `up` with names has failed for good: a job has, or all that was
+// named is down. Only the needs would run on. What `watch` may revive does not count.
+func (f *foreground) isLost(failures []api.Failure) bool {
+	file := f.request.Spec
+	if len(f.request.Names) == 0 || file == nil {
+		return false
+	}
+	named, err := file.Select(f.request.Names)
+	if err != nil {
+		return false
+	}
+	for _, failure := range failures {
+		var process spec.Process
+		if resource := file.Resource(failure.ID); resource != nil {
+			process = api.Value(resource.Process)
+		}
+		if failure.Optional || failure.State != reconcile.Crashed || len(process.Watch) > 0 {
+			continue
+		}
+		if process.Once {
+			return true
+		}
+		named = slices.DeleteFunc(named, func(id string) bool { return id == failure.ID || slices.Contains(failure.Waiting, id) })
+	}
+	return len(named) == 0
 }
 
 // streamLogs returns a function that prints the last lines and ends the stream.

@@ -81,6 +81,8 @@ type Accepted struct {
 	// LogSeq is the first line that the change can have caused.
 	LogSeq   uint64   `json:"log_seq"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Left tells a holder that has let go what runs on, and why.
+	Left []string `json:"left,omitempty"`
 }
 
 // A Goal is what to wait for after a change.

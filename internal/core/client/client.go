@@ -174,27 +174,46 @@ func (c *Client) connect(ctx context.Context) (*connection, api.Handler, error) 
 
 // Attach joins a terminal: it sends keys until they end, and passes output on.
 func (c *Client) Attach(ctx context.Context, selection api.Selection, keys <-chan api.Keystroke, receive func([]byte) error) error {
+	// The terminal outlives a supervisor, so the next one is asked for it.
+	for {
+		answered := false
+		err := c.attachOnce(ctx, selection, keys, func(output []byte) error {
+			answered = true
+			return receive(output)
+		})
+		if !errors.Is(err, errLost) {
+			return err
+		} else if !answered {
+			return errors.New("the supervisor went away; run `paddock attach` again")
+		}
+	}
+}
+
+func (c *Client) attachOnce(ctx context.Context, selection api.Selection, keys <-chan api.Keystroke, receive func([]byte) error) error {
 	conn, _, err := c.connect(ctx)
 	if err != nil {
 		return err
 	}
 	ctx, done := c.watchForSuspension(ctx, conn.hello.Supervisor, selection)
 	defer done()
-	var forward sync.Once
-	err = exchange(ctx, conn, api.Attach, selection, func(output []byte) error {
-		forward.Do(func() {
-			go func() {
-				for key := range keys {
-					if conn.encoder.Encode(key) != nil {
+	ended := make(chan struct{})
+	defer close(ended)
+	forward := sync.OnceFunc(func() {
+		go func() {
+			for {
+				select {
+				case <-ended:
+					return
+				case key, open := <-keys:
+					if !open || conn.encoder.Encode(key) != nil {
 						return
 					}
 				}
-			}()
-		})
+			}
+		}()
+	})
+	return exchange(ctx, conn, api.Attach, selection, func(output []byte) error {
+		forward()
 		return receive(output)
 	})
-	if errors.Is(err, errLost) {
-		return errors.New("the supervisor went away, and the terminal with it; `paddock up -d` starts both again")
-	}
-	return err
 }

@@ -121,6 +121,8 @@ type Connectable interface {
 type Attachable interface {
 	// Terminal is nil for one that has none.
 	Terminal(id string) *unit.Terminal
+	// HangsUp reports whether one has a terminal that would close with this supervisor.
+	HangsUp(id string) bool
 }
 
 // A SecretHolder knows values to hide wherever a running resource's own text is shown.

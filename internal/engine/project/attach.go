@@ -66,7 +66,7 @@ func (p *Project) terminal(kindName, id string) *unit.Terminal {
 // HasTerminals reports whether a process runs that would not outlive this supervisor.
 func (p *Project) HasTerminals() bool {
 	for id, got := range p.runners.Observe() {
-		if got.PID != 0 && p.terminal(got.Kind, id) != nil {
+		if got.PID != 0 && runners.Ask(p.runners, got.Kind, id, func(runner kind.Attachable) bool { return runner.HangsUp(id) }) {
 			return true
 		}
 	}

@@ -25,6 +25,7 @@ func (p *Project) Stop(_ context.Context, request api.StopRequest) (api.Accepted
 	if err != nil {
 		return api.Accepted{}, err
 	}
+	accepted.Left = p.leftRunning(request.Holder, change.Before.State, change.Next, have)
 	named := desired.Set(ids)
 	plan := reconcile.Plan(change.Next.Targets(p.shared.Kinds.Traits), have)
 	accepted.Changes = slices.DeleteFunc(plan, func(planned reconcile.Change) bool { return !named[planned.ID] })

@@ -210,7 +210,8 @@ func (p *instance) readShutdown(f field) {
 		p.readSignal(signal)
 	}
 	if parentOnly := shutdown.take("parent_only"); p.flag(parentOnly) {
-		p.notef(parentOnly.line, `"parent_only" is left out: paddock stops the children too`)
+		p.Stop.Target = "leader"
+		p.notef(parentOnly.line, `"parent_only" is "target: leader": children that outlast the grace are killed`)
 	}
 	p.reportRest(shutdown)
 }

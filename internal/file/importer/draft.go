@@ -80,6 +80,7 @@ func (r ready) IsZero() bool { return r.HTTP == "" && r.Log == "" && r.Exec.IsZe
 type stop struct {
 	Command command `yaml:"command,omitempty"`
 	Signal  string  `yaml:"signal,omitempty"`
+	Target  string  `yaml:"target,omitempty"`
 	Grace   string  `yaml:"grace,omitempty"`
 }
 

@@ -58,6 +58,7 @@ func (d *draft) addStarter() {
   #   command: npm run dev -- --port $PORT
   #   port: {prefer: 3000}     # sets PORT: 3000 if it is free, else another
   #   ready: {http: /}
+  #   stop: {target: tree}     # npm passes the signal on
   #   needs: [db]
   #   env:
   #     DATABASE_URL: ${{ db.url }}
@@ -67,7 +68,21 @@ func (d *draft) addStarter() {
 `
 }
 
+// chooseStopTargets leaves it to package managers and pools of workers to stop their children.
+func (d *draft) chooseStopTargets() {
+	for _, p := range d.processes {
+		command := spec.Command{Shell: spec.Template(p.Command.shell)}
+		for _, arg := range p.Command.args {
+			command.Args = append(command.Args, spec.Template(arg))
+		}
+		if p.Stop.Target == "" && !p.Once && command.StopsItsChildren() {
+			p.Stop.Target = "tree"
+		}
+	}
+}
+
 func (d *draft) finish() (Result, error) {
+	d.chooseStopTargets()
 	slices.SortStableFunc(d.notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
 	text, err := d.render()
 	if err != nil {

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/paddock-run/paddock/spec"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
-
-	"github.com/paddock-run/paddock/spec"
 )
 
 // folder writes pairs of a name and a text into a new checkout.
@@ -91,7 +90,7 @@ env_file: [{path: ops/.env, required: false}]
 processes:
   release: {command: ./migrate, repo: ops, once: true}
   api: {command: "serve -p $PORT # as typed", repo: ops, port: {prefer: 7100}, needs: [release]}
-  web: {command: gunicorn app, repo: ops, env: {PORT: 7200}, needs: [release]}
+  web: {command: gunicorn app, stop: {target: tree}, repo: ops, env: {PORT: 7200}, needs: [release]}
   admin: {command: "serve -p ${PORT:-3000}", repo: ops, port: {prefer: 3000}, needs: [release]}
   watch-css: {command: tailwind, repo: ops, needs: [release]}
   env-2: {command: [bash, -c, "source .venv/bin/activate && run"], repo: ops, needs: [release]}
@@ -120,15 +119,15 @@ func TestPackageScripts(t *testing.T) {
 		"test": "echo \"Error: no test specified\" && exit 1"
 	}}`, "pnpm-lock.yaml", ""}, `
 processes:
-  dev: {command: pnpm run dev, repo: app, port: {prefer: 3000}}
-  dev-api: {command: "pnpm run dev:api", repo: app, enabled: false}
+  dev: {command: pnpm run dev, stop: {target: tree}, repo: app, port: {prefer: 3000}}
+  dev-api: {command: "pnpm run dev:api", stop: {target: tree}, repo: app, enabled: false}
 check: [{name: lint, run: pnpm run lint, dir: app}]
 `, 4, 5, 7)
 	for lockfile, manager := range map[string]string{"yarn.lock": "yarn", "bun.lock": "bun", "README": "npm"} {
-		expect(t, []string{"package.json", `{"scripts": {"start": "x"}}`, lockfile, ""}, "processes: {start: {command: "+manager+" run start}}")
+		expect(t, []string{"package.json", `{"scripts": {"start": "x"}}`, lockfile, ""}, "processes: {start: {command: "+manager+" run start, stop: {target: tree}}}")
 	}
 	expect(t, []string{"package.json", `{"packageManager": "yarn@4.1.0", "scripts": {"start": "x"}}`, "package-lock.json", ""},
-		"processes: {start: {command: yarn run start}}")
+		"processes: {start: {command: yarn run start, stop: {target: tree}}}")
 }
 
 func TestCommandsKeepTheirText(t *testing.T) {
