@@ -41,7 +41,7 @@ func draw(raw []byte) *canvas {
 	if !utf8.Valid(raw) {
 		raw = bytes.ToValidUTF8(raw, []byte(string(utf8.RuneError)))
 	}
-	c := &canvas{text: make([]byte, 0, len(raw)+1)}
+	c := &canvas{text: make([]byte, 0, len(raw)+1), colours: make(colours, 0, bytes.Count(raw, []byte{escape})/2)}
 	for len(raw) > 0 {
 		n := 0
 		for n < len(raw) && raw[n] >= ' ' {

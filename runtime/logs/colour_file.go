@@ -23,7 +23,7 @@ func colourLineStart(r record) []byte {
 }
 
 func encodeColours(r record, c colours) []byte {
-	packed, end := make([]byte, 0, 8*len(c)), 0
+	packed, end := make([]byte, 0, 10*len(c)), 0
 	for _, run := range c {
 		for _, n := range [...]uint32{uint32(run.start - end), uint32(run.end - run.start), run.pen.attributes, uint32(run.pen.foreground), uint32(run.pen.background)} {
 			packed = binary.AppendUvarint(packed, uint64(n))

@@ -67,9 +67,10 @@ func (p *pen) apply(parameters []byte) {
 				group, parameters, more = nextParameter(group, parameters)
 				colour, complete = extendedInk(group[1:])
 			}
-			if n == 38 {
+			switch n {
+			case 38:
 				p.foreground = colour
-			} else if n == 48 {
+			case 48:
 				p.background = colour
 			}
 		}

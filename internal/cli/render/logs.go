@@ -83,7 +83,15 @@ func (f *LogFormat) message(entry logs.Entry) string {
 }
 
 // withoutControls drops what a terminal would act on, such as a bell, a shift of character set or an 8-bit escape.
-func withoutControls(line string) string { return strings.Map(dropControl, line) }
+func withoutControls(line string) string {
+	// Most lines are printable ASCII, which is several times quicker to check as bytes.
+	for i := range len(line) {
+		if line[i] < ' ' || line[i] > '~' {
+			return strings.Map(dropControl, line)
+		}
+	}
+	return line
+}
 
 func dropControl(r rune) rune {
 	if r != '\t' && unicode.IsControl(r) {
