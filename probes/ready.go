@@ -18,7 +18,7 @@ import (
 func TCP(ctx context.Context, address string) error {
 	conn, err := dial(ctx, "tcp", address)
 	if err != nil {
-		return fmt.Errorf("%s: %w", address, rootCause(err))
+		return fmt.Errorf("%s: %w", address, rootCause(ctx, err))
 	}
 	return conn.Close()
 }
@@ -28,7 +28,7 @@ func TCP(ctx context.Context, address string) error {
 func HTTP(ctx context.Context, address string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return rootCause(err)
+		return rootCause(ctx, err)
 	}
 	request.Header.Set("User-Agent", "paddock-probe")
 	// Dev servers for single-page applications answer 404 to a request that accepts nothing.
@@ -40,7 +40,7 @@ func HTTP(ctx context.Context, address string) error {
 	// A redirect, say to a login page, is itself the sign of life.
 	response, err := (&http.Client{Transport: transport, CheckRedirect: stayHere}).Do(request)
 	if err != nil {
-		return rootCause(err)
+		return rootCause(ctx, err)
 	}
 	_ = response.Body.Close()
 	if response.StatusCode >= http.StatusBadRequest {
@@ -80,11 +80,11 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 }
 
 // rootCause cuts "Get …: dial tcp …: connect: connection refused" to its end.
-func rootCause(err error) error {
+func rootCause(ctx context.Context, err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno
 	}
-	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
 		return errors.New("no answer in time")
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {

@@ -35,6 +35,10 @@ const (
 	// closeLimit is how long the end of a loop waits for its operations. A stop
 	// that takes longer is finished by the next loop.
 	closeLimit = 2 * time.Second
+	// While anything is due there is a pass every heartbeat. One that is late by
+	// suspendedAfter shows that the process was suspended.
+	heartbeat      = 2 * time.Second
+	suspendedAfter = 2 * time.Second
 
 	quickPass    = 100 * time.Microsecond
 	pausePerPass = 8
@@ -59,6 +63,8 @@ type Loop struct {
 	forced map[string]bool
 	view   *View
 	closed bool
+	// due is when the next pass was meant to be, and resumedAt when one last came far too late.
+	due, resumedAt time.Time
 }
 
 type operation struct {
@@ -177,6 +183,10 @@ func (l *Loop) pass() time.Time {
 	l.collectFinished(now)
 	want, have := l.driver.Desired(), l.driver.Observe()
 	s := newSchedule(want, have, l.running, l.failures, now)
+	if !l.due.IsZero() && now.Sub(l.due) > suspendedAfter {
+		l.resumedAt = now
+	}
+	s.resumedAt = l.resumedAt
 	for id, op := range l.running {
 		if _, wanted := s.targets[id]; !wanted && (op.action == Start || op.action == Update) {
 			op.cancel()
@@ -201,7 +211,11 @@ func (l *Loop) pass() time.Time {
 	if previous != nil {
 		close(previous.outdated)
 	}
-	return s.due
+	l.due = s.due
+	if soon := now.Add(heartbeat); l.due.After(soon) {
+		l.due = soon
+	}
+	return l.due
 }
 
 // collectFinished runs before observing, so that no pass sees an operation

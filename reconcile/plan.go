@@ -80,6 +80,8 @@ func convergence(target Target, got Observed) (Action, string, []FieldChange) {
 		return Restart, "was being stopped", fields
 	case target.Generation > got.Generation:
 		return Start, got.ending(), fields
+	case got.Outdated != "":
+		return fresh, got.Outdated, fields
 	case got.Unfinished:
 		return Update, "its start was cut short", fields
 	case target.Recheck != "":

@@ -22,6 +22,8 @@ type schedule struct {
 	leavingPorts map[int]string
 	// due is the earliest time at which something is to be tried again.
 	due time.Time
+	// resumedAt is when the loop last came back from a suspension, which starts its waits anew.
+	resumedAt time.Time
 }
 
 func newSchedule(want Desired, have map[string]Observed, running map[string]*operation, failures map[string]failure, now time.Time) *schedule {
@@ -165,7 +167,7 @@ func (s *schedule) hopeless(id string, seen map[string]bool) bool {
 	case !wanted || failed || got.State == Unhealthy:
 		return true
 	case got.State == Starting:
-		return got.Timeout > 0 && !s.notYet(got.StartedAt.Add(got.Timeout))
+		return got.Timeout > 0 && s.hasTimedOut(got)
 	case (got.State == Crashed || got.State == Stopped) && (s.changes[id].Action == "" || s.isRetry(s.changes[id])):
 		return true
 	}
@@ -173,6 +175,14 @@ func (s *schedule) hopeless(id string, seen map[string]bool) bool {
 	return !got.Live && slices.ContainsFunc(target.Needs, func(need string) bool {
 		return !s.optional[need] && s.hopeless(need, seen)
 	})
+}
+
+func (s *schedule) hasTimedOut(got Observed) bool {
+	from := got.StartedAt
+	if s.resumedAt.After(from) {
+		from = s.resumedAt
+	}
+	return !s.notYet(from.Add(got.Timeout))
 }
 
 func (s *schedule) awaitedPortHolder(id string) string {

@@ -98,6 +98,10 @@ type Observed struct {
 	ErrorLine string
 	// Unproven is true while it counts as ready only because it runs.
 	Unproven bool
+	// Unconfirmed is true while a probe that an apply asked for has given no verdict.
+	Unconfirmed bool
+	// Outdated says why it must start anew although its fields are the same, if it must.
+	Outdated string
 }
 
 // An Action is what a change does to a resource.

@@ -18,6 +18,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -143,7 +144,7 @@ func (r *Runner) runStep(ctx context.Context, step spec.Step, unmet func(needs [
 	limited := ctx
 	if step.Timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, step.Timeout, fmt.Errorf("timed out after %s", step.Timeout))
+		limited, cancel = probes.WithAwakeTimeout(ctx, step.Timeout)
 		defer cancel()
 	}
 	call := &Call{runner: r, alone: alone}
@@ -160,7 +161,7 @@ func (r *Runner) runStep(ctx context.Context, step spec.Step, unmet func(needs [
 	case ctx.Err() != nil:
 		result.Status, result.Reason = api.StepSkipped, new(interruption(ctx))
 	case limited.Err() != nil:
-		result.Status, result.Reason = api.StepFailed, new(context.Cause(limited).Error())
+		result.Status, result.Reason = api.StepFailed, new(fmt.Sprint("timed out after ", step.Timeout))
 	default:
 		result.Status, result.Reason = api.StepFailed, new(err.Error())
 	}

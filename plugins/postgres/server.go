@@ -120,12 +120,12 @@ func shutDown(ctx context.Context, postmaster probes.Identity, dataDir string) e
 	if err := unit.Signal(postmaster, syscall.SIGINT); err != nil {
 		return fmt.Errorf("cannot signal its server: %w", err)
 	}
-	waiting, cancel := context.WithTimeout(ctx, shutdownLimit)
+	waiting, cancel := probes.WithAwakeTimeout(ctx, shutdownLimit)
 	defer cancel()
 	_, _, err := probes.AwaitExit(waiting, postmaster)
 	if errors.Is(err, context.Canceled) {
 		_ = unit.Signal(postmaster, syscall.SIGQUIT)
-		waiting, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownLimit)
+		waiting, cancel := probes.WithAwakeTimeout(context.WithoutCancel(ctx), shutdownLimit)
 		defer cancel()
 		_, _, err = probes.AwaitExit(waiting, postmaster)
 	}

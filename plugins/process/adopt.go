@@ -40,7 +40,10 @@ func (r *runner) adoptAll() error {
 			}
 			continue
 		case r.host.ReadOnly:
-			looks.Go(in.lookOnce)
+			looks.Go(func() {
+				in.lookOnce()
+				in.noteMissedChange(in.record.Get())
+			})
 		default:
 			rec.Handle.KillProbes(table)
 			in.adopt()
@@ -117,7 +120,7 @@ func (in *instance) adopt() {
 		in.unit.Adopt(in.output())
 		in.keepTerminal()
 	}
-	in.watchFiles()
+	in.resumeWatching()
 	switch {
 	case rec.Stopping:
 	case rec.Ending != nil:

@@ -3,7 +3,6 @@
 package process
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -25,13 +24,18 @@ type instance struct {
 	logProbe      logProbe
 	// keeping sees to it that the keeper holds its terminal, if it has one.
 	keeping task
-	// unwatch is used only by the loop's operations, which take turns.
-	unwatch func()
+	// proofs is used only by whatever probes, and probeNow ends its pause.
+	proofs   map[int]portProof
+	probeNow chan struct{}
+	// cancelWatch is used only by the loop's operations, which take turns. It is nil with no watch.
+	cancelWatch func()
+	loop        *loopDetector
 }
 
 func (r *runner) newInstance(rec record) *instance {
 	rec.Now.Health = reconcile.Starting
-	in := &instance{host: r.host, dir: r.dir, id: rec.ID, record: kind.NewRecord(r.host, r.dir, rec.ID, rec), unwatch: func() {}}
+	in := &instance{host: r.host, dir: r.dir, id: rec.ID, record: kind.NewRecord(r.host, r.dir, rec.ID, rec)}
+	in.probeNow, in.loop = make(chan struct{}, 1), r.loopOf(rec.ID)
 	guard := func(work func()) { r.host.Guard(rec.ID, work) }
 	in.life.guard, in.probing.guard, in.keeping.guard = guard, guard, guard
 	return in
@@ -60,6 +64,7 @@ func (in *instance) Observe() reconcile.Observed {
 	got, hasProbe := rec.Observed(), !rec.Launch.Policy.Probe.isNone()
 	got.State, got.Reason, got.PID, got.Live = rec.Now.Health, rec.Now.Reason, rec.Now.PID, true
 	got.Ports, got.Timeout, got.Unproven = rec.Launch.Ports, rec.Launch.Policy.Timeout, !hasProbe && !rec.Launch.Job
+	got.Outdated, got.Unconfirmed = rec.Now.Outdated, hasProbe && !rec.Now.AskedAt.IsZero()
 	if rec.Launch.Job && !hasProbe && got.Reason == "" {
 		got.Reason = "running"
 	}
@@ -90,6 +95,7 @@ func (in *instance) spawn() error {
 	rec := in.record.Get()
 	l := rec.Launch
 	in.watchFiles()
+	in.takeBaseline()
 	in.logProbe.expect(l.Policy.Probe.Log)
 	if len(l.Args) > 0 {
 		u, err := unit.Spawn(in.dir, rec.Handle, l.command(l.Args), l.input(), l.scope(), in.output())
@@ -117,23 +123,6 @@ func (in *instance) logWriter(stream logs.Stream) *logs.Writer {
 	return in.host.Logs.Writer(in.host.Project, in.id, stream, logs.WriterOptions{Masks: in.record.Get().Launch.Masks, OnLines: in.logProbe.scan})
 }
 
-func (in *instance) watchFiles() {
-	l := in.record.Get().Launch
-	unwatch := func() {}
-	if len(l.Policy.Watch) > 0 {
-		cancel, err := in.host.Watcher.Globs(l.Repo, l.Policy.Watch, func(path string) {
-			in.host.Restart(in.id, cmp.Or(path, "a watched file")+" changed")
-		})
-		if err != nil {
-			in.host.Notify(in.id, "will not restart when its files change: "+err.Error())
-		} else {
-			unwatch = cancel
-		}
-	}
-	in.unwatch()
-	in.unwatch = unwatch
-}
-
 func (in *instance) update(definition kind.Definition) {
 	before, policy := in.record.Get().Launch.Policy, definition.Launch.(launch).Policy
 	in.record.Change(func(rec *record) {
@@ -142,7 +131,7 @@ func (in *instance) update(definition kind.Definition) {
 	if in.unit != nil {
 		in.unit.SetScope(in.record.Get().Launch.scope())
 	}
-	in.watchFiles()
+	in.rewatch(before)
 	if !before.Probe.equal(policy.Probe) || before.Interval != policy.Interval {
 		in.reprobe()
 	}

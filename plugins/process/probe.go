@@ -3,12 +3,15 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/redact"
@@ -39,6 +42,12 @@ const (
 	attemptLimit = 30 * time.Second
 	// Once ready, probes slow to this, since each may put a line in the server's log.
 	slowestPace = 10 * time.Second
+	// After overdueAfter with no answer, the reason is unanswered.
+	overdueAfter = 2 * time.Second
+	unanswered   = "its probe is unanswered"
+	// An apply gives an unhealthy process recoveryLimit, since it may be reloading a file that was just saved.
+	recoveryLimit = 5 * time.Second
+	confirmPace   = 200 * time.Millisecond
 )
 
 func (in *instance) startProbing() {
@@ -79,14 +88,33 @@ func (in *instance) searchLog(rec record) {
 	})
 }
 
+// Confirm implements kind.Confirming.
+func (r *runner) Confirm(id string) {
+	in := r.Get(id)
+	if in == nil {
+		return
+	}
+	rec := in.record.Get()
+	if rec.Launch.Job || rec.Launch.Policy.Probe.isNone() || rec.Now.Health == reconcile.Starting {
+		return
+	}
+	in.record.Set(func(rec *record) { rec.Now.AskedAt = time.Now() })
+	select {
+	case in.probeNow <- struct{}{}:
+	default:
+	}
+}
+
 func (in *instance) keepProbing(ctx context.Context) {
+	// since is when the probe began to pass, or to fail.
 	since, passed, misses := time.Now(), in.Observe().State != reconcile.Starting, 0
+	var hint portHint
 	for {
 		if passed {
 			in.awaitDetach(ctx)
 		}
 		l := in.record.Get().Launch
-		err := in.check(ctx, l, !passed || misses > 0)
+		err := in.attempt(ctx, l, !passed || misses > 0)
 		if ctx.Err() != nil {
 			return
 		}
@@ -95,21 +123,31 @@ func (in *instance) keepProbing(ctx context.Context) {
 			if !passed || misses > 1 {
 				since = time.Now()
 			}
-			passed, misses = true, 0
+			passed, misses, hint = true, 0, portHint{}
 			in.setHealth(reconcile.Ready, "")
-			if l.Policy.Probe.Log != "" {
-				return
-			}
 		case !passed:
-			in.setHealth(reconcile.Starting, err.Error())
+			in.setHealth(reconcile.Starting, in.explain(err, l, &hint, since))
 		default:
-			// One miss may be a server that is reloading.
-			if misses++; misses > 1 {
-				in.setHealth(reconcile.Unhealthy, err.Error())
+			misses++
+			// One miss may be a server that is reloading. A stranger or a long silence is not.
+			_, isStranger := errors.AsType[strangerError](err)
+			if _, timedOut := errors.AsType[timeoutError](err); isStranger || timedOut {
+				misses = max(misses, 2)
+			}
+			if misses > 1 {
+				if in.record.Get().Now.Health != reconcile.Unhealthy {
+					since = time.Now()
+				}
+				in.setHealth(reconcile.Unhealthy, in.explain(err, l, &hint, since))
 			}
 		}
 		pace := probes.Pace(time.Since(since))
 		switch {
+		case in.stillConfirming(misses):
+			pace = confirmPace
+		case err == nil && l.Policy.Probe.Log != "":
+			// The line was printed for good, so only an apply calls for another look.
+			pace = math.MaxInt64
 		case l.Policy.Interval > 0:
 			pace = l.Policy.Interval
 		case misses > 0:
@@ -119,6 +157,51 @@ func (in *instance) keepProbing(ctx context.Context) {
 		}
 		in.pause(ctx, pace)
 	}
+}
+
+// stillConfirming reports whether an apply waits for another probe, and ends its wait if not.
+func (in *instance) stillConfirming(misses int) bool {
+	asked := in.record.Get().Now.AskedAt
+	if asked.IsZero() {
+		return false
+	}
+	if misses == 1 || misses > 1 && time.Since(asked) < recoveryLimit {
+		return true
+	}
+	in.record.Change(func(rec *record) {
+		if rec.Now.AskedAt.Equal(asked) {
+			rec.Now.AskedAt = time.Time{}
+		}
+	})
+	return false
+}
+
+// attempt is check, and says so while the answer is overdue. That alone is no
+// failure: the page may be slow, or stopped at a breakpoint.
+func (in *instance) attempt(ctx context.Context, l launch, connect bool) error {
+	if l.Policy.Probe.Log != "" || l.Policy.Probe.Port != 0 && !connect {
+		// Nothing is asked of the process, so nothing can be overdue.
+		return in.check(ctx, l, connect)
+	}
+	noted := make(chan struct{})
+	overdue := time.AfterFunc(overdueAfter, func() {
+		defer close(noted)
+		in.record.Change(func(rec *record) {
+			if rec.Now.Health != reconcile.Unhealthy {
+				rec.Now.Reason = unanswered
+			}
+		})
+	})
+	err := in.check(ctx, l, connect)
+	if !overdue.Stop() {
+		<-noted
+		in.record.Change(func(rec *record) {
+			if rec.Now.Reason == unanswered {
+				rec.Now.Reason = ""
+			}
+		})
+	}
+	return err
 }
 
 // awaitJobReady probes once the job's command has succeeded.
@@ -142,34 +225,49 @@ func (in *instance) pause(ctx context.Context, duration time.Duration) {
 	select {
 	case <-ctx.Done():
 	case <-in.logProbe.news():
+	case <-in.probeNow:
 	case <-time.After(duration):
 	}
 }
 
-// check probes once. When it is to prove readiness, and not just confirm it,
-// the answer must also come from this unit.
-func (in *instance) check(ctx context.Context, l launch, prove bool) error {
-	ctx, cancel := context.WithTimeout(ctx, attemptLimit)
-	defer cancel()
-	var err error
-	switch p := l.Policy.Probe; {
-	case p.Port != 0 && !prove && isListening(p.Port):
-		// The socket table answers without a connection for the server to log.
-	case p.Port != 0:
-		err = probes.TCP(ctx, "localhost:"+strconv.Itoa(p.Port))
-	case p.TCP != "":
-		err = probes.TCP(ctx, p.TCP)
-	case p.HTTP != "":
-		err = labelled("ready.http", probes.HTTP(ctx, p.HTTP))
-	case len(p.Exec) > 0:
-		err = labelled("ready.exec", runProbe(ctx, in.record.Get().Handle, l))
-	case p.Log != "" && !in.logProbe.matched():
-		err = fmt.Errorf("no line of its output matches %q yet%s", p.Log, in.bufferingHint(ctx))
+// check probes once, and makes sure that the answer came from this unit. Unless
+// it is to connect, the socket table may answer for a port, which the server does not log.
+func (in *instance) check(ctx context.Context, l launch, connect bool) error {
+	if port := l.Policy.Probe.Port; port != 0 && !connect {
+		if listeners, _ := probes.Listeners(port); len(listeners) > 0 {
+			return in.checkPortsAreOurs(l, map[int][]probes.Listener{port: listeners})
+		}
 	}
-	if err != nil || !prove {
+	ctx, cancel := probes.WithAwakeTimeout(ctx, attemptLimit)
+	defer cancel()
+	err := in.ask(ctx, l)
+	if err != nil && ctx.Err() != nil {
+		err = timeoutError{err}
+	}
+	if errors.Is(err, syscall.ECONNREFUSED) || err != nil && l.Policy.Probe.Log != "" {
 		return err
 	}
-	return in.checkPortsAreOurs(l)
+	// A stranger is the better explanation of a wrong answer too.
+	return cmp.Or(in.checkPortsAreOurs(l, nil), err)
+}
+
+// A timeoutError is that of an attempt that used all its time.
+type timeoutError struct{ error }
+
+func (in *instance) ask(ctx context.Context, l launch) error {
+	switch p := l.Policy.Probe; {
+	case p.Port != 0:
+		return probes.TCP(ctx, "localhost:"+strconv.Itoa(p.Port))
+	case p.TCP != "":
+		return probes.TCP(ctx, p.TCP)
+	case p.HTTP != "":
+		return labelled("ready.http", probes.HTTP(ctx, p.HTTP))
+	case len(p.Exec) > 0:
+		return labelled("ready.exec", runProbe(ctx, in.record.Get().Handle, l))
+	case p.Log != "" && !in.logProbe.matched():
+		return fmt.Errorf("no line of its output matches %q yet%s", p.Log, in.bufferingHint(ctx))
+	}
+	return nil
 }
 
 func labelled(label string, err error) error {
@@ -177,11 +275,6 @@ func labelled(label string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", label, err)
-}
-
-func isListening(port int) bool {
-	listeners, _ := probes.Listeners(port)
-	return len(listeners) > 0
 }
 
 func runProbe(ctx context.Context, handle unit.Handle, l launch) error {
@@ -202,30 +295,4 @@ func (t *tail) Write(data []byte) (int, error) {
 	*t = append(*t, data...)
 	*t = (*t)[max(0, len(*t)-1024):]
 	return len(data), nil
-}
-
-// forwarders listen on behalf of containers, which no unit can hold.
-var forwarders = []string{"docker-proxy", "dockerd", "com.docker", "vpnkit", "rootless", "slirp4netns", "pasta", "conmon", "gvproxy", "limactl", "OrbStack"}
-
-func (in *instance) checkPortsAreOurs(l launch) error {
-	// With stop.command, or for a job, the server is expected to live elsewhere.
-	if in.unit == nil || l.Job || len(l.Policy.StopArgs) > 0 {
-		return nil
-	}
-	for _, port := range l.Ports {
-		listeners, err := probes.Listeners(port)
-		outsiders, lookErr := in.unit.Outsiders(listeners)
-		if err = errors.Join(err, lookErr); err != nil {
-			return err
-		}
-		if len(outsiders) > 0 && slices.ContainsFunc(probes.Owners(outsiders), isStranger) {
-			return fmt.Errorf("port %d is held by %s, which is not part of it", port, probes.DescribeHolder(outsiders))
-		}
-	}
-	return nil
-}
-
-func isStranger(p probes.Process) bool {
-	// Lima and Colima forward through ssh.
-	return p.Name != "ssh" && !slices.ContainsFunc(forwarders, func(name string) bool { return strings.HasPrefix(p.Name, name) })
 }

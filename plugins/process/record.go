@@ -29,6 +29,8 @@ type record struct {
 	// CommandSucceeded is true once the command itself has exited with 0.
 	CommandSucceeded bool    `json:"command_succeeded,omitempty"`
 	Ending           *ending `json:"ending,omitempty"`
+	// Watched is nil with no `watch`.
+	Watched *baseline `json:"watched,omitempty"`
 
 	Now condition `json:"-"`
 }
@@ -38,6 +40,10 @@ type condition struct {
 	Health reconcile.State
 	Reason string
 	PID    int
+	// AskedAt is when an apply asked for a fresh probe. It is zero once there is a verdict.
+	AskedAt time.Time
+	// Outdated names a change to its watched files that no watch saw.
+	Outdated string
 }
 
 // An ending is how a process ended by itself.

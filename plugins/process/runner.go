@@ -5,6 +5,7 @@ package process
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/probes"
@@ -17,6 +18,8 @@ type runner struct {
 	// dir holds a record and the FIFOs of each unit.
 	dir string
 	kind.Instances[*instance]
+	// loops maps an id to its *loopDetector.
+	loops sync.Map
 }
 
 // Open finds the units that a project has left, and adopts them.
@@ -45,11 +48,14 @@ func (r *runner) Terminal(id string) *unit.Terminal {
 }
 
 // Start implements kind.Runner.
-func (r *runner) Start(_ context.Context, definition kind.Definition) error {
+func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 	if err := r.Obstacle(definition); err != nil {
 		return err
 	}
 	id := definition.ID
+	if err := r.loopOf(id).awaitTrial(ctx, definition.Launch.(launch).Repo); err != nil {
+		return err
+	}
 	rec := record{
 		Life: kind.NewLife(definition), ID: id, Boot: probes.BootID(), Launch: definition.Launch.(launch),
 		Handle: unit.NewHandle(kind.FileName(id)), FirstSeq: r.host.Logs.NextSeq(),

@@ -91,7 +91,7 @@ func (in *instance) runStopCommand(l launch, hasMembers bool) (succeeded bool) {
 	if !hasMembers {
 		limit = max(limit, soleStopCommandLimit)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	ctx, cancel := probes.WithAwakeTimeout(context.Background(), limit)
 	defer cancel()
 	in.setReason("running stop.command")
 	command := l.command(l.Policy.StopArgs)

@@ -74,7 +74,7 @@ func (l Ladder) take(ctx context.Context, step Step, left []probes.Process) ([]p
 			l.Killing(left)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, step.Limit)
+	ctx, cancel := probes.WithAwakeTimeout(ctx, step.Limit)
 	defer cancel()
 	began, signalled := time.Now(), map[probes.Identity]bool{}
 	for {

@@ -94,6 +94,19 @@ func (files fileSet) notice(s *subscription, path string, op fsnotify.Op) {
 	}
 }
 
+func (files fileSet) catchUp(s *subscription) {
+	before := make([]os.FileInfo, len(files))
+	for i, f := range files {
+		before[i] = f.info
+	}
+	s.rescan()
+	for i, f := range files {
+		if before[i] != nil && f.info != nil && (!f.info.ModTime().Equal(before[i].ModTime()) || f.info.Size() != before[i].Size()) {
+			s.report(f.given)
+		}
+	}
+}
+
 func (files fileSet) lose(s *subscription, _ []string) {
 	s.rescan()
 }

@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
 
 // Globs calls changed once for each burst of changes to the files that
 // patterns select, with the first such path, relative to root. The path is "."
-// if it is not known, as after the kernel's queue overflowed.
+// if it is not known, as for a removal while the kernel's queue overflowed.
 //
 // Patterns are doublestar globs relative to root. One that matches a folder
 // selects everything under it. One that starts with "!" excludes, wherever it
@@ -40,12 +41,21 @@ type tree struct {
 	names map[string][]string
 	// sample holds a selected file of each folder, to report if the folder is moved away.
 	sample map[string]string
+	// since and sum are from the last time that all was known: when it was, and the selected files.
+	since time.Time
+	sum   nameSum
+	// catchingUp makes a scan report the files that were written since.
+	catchingUp bool
 }
 
 func (t *tree) anyPath() string { return "." }
 
 func (t *tree) scan(s *subscription) error {
 	t.names, t.sample = map[string][]string{}, map[string]string{}
+	t.sum = 0
+	if t.since.IsZero() {
+		t.since = time.Now()
+	}
 	if len(t.rules.includes) == 0 {
 		return nil
 	}
@@ -60,7 +70,22 @@ func (t *tree) scan(s *subscription) error {
 		}
 		s.unwatch(watched)
 	}
-	return t.walker(s, func(string) {}).walk(t.root)
+	return t.walker(s, func(p place) {
+		t.sum.add(p.name)
+		if t.catchingUp && writtenSince(p.real, t.since) {
+			s.report(p.name)
+		}
+	}).walk(t.root)
+}
+
+func (t *tree) catchUp(s *subscription) {
+	began, before := time.Now(), t.sum
+	t.catchingUp = true
+	s.rescan()
+	t.catchingUp, t.since = false, began
+	if t.sum != before {
+		s.report(t.anyPath())
+	}
 }
 
 func nearestFolder(path string) string {
@@ -74,7 +99,7 @@ func nearestFolder(path string) string {
 }
 
 // walker watches the folders that it enters and passes selected files to found.
-func (t *tree) walker(s *subscription, found func(name string)) walker {
+func (t *tree) walker(s *subscription, found func(place)) walker {
 	return walker{
 		rules: t.rules,
 		folder: func(p place) error {
@@ -90,7 +115,7 @@ func (t *tree) walker(s *subscription, found func(name string)) walker {
 		},
 		file: func(p place) error {
 			t.sample[filepath.Dir(p.real)] = p.name
-			found(p.name)
+			found(p)
 			return nil
 		},
 		unreadable: func(error) error { return nil },
@@ -106,6 +131,11 @@ func (t *tree) notice(s *subscription, path string, op fsnotify.Op) {
 	}
 	folder := filepath.Dir(path)
 	for _, name := range t.names[folder] {
+		// A new checkout or virtual environment begins as an ordinary folder.
+		if slices.Contains(foreignMarkers, filepath.Base(path)) && t.rules.isForeign(place{name, folder}) {
+			s.rescan()
+			return
+		}
 		t.noticeAt(s, place{name, folder}.child(filepath.Base(path)), op)
 	}
 }
@@ -118,7 +148,7 @@ func (t *tree) noticeAt(s *subscription, p place, op fsnotify.Op) {
 	}
 	if info, err := os.Lstat(p.real); err == nil && op.Has(fsnotify.Create) {
 		// Files can land in a new folder before it is watched, so those found there count.
-		if err := t.walker(s, s.report).visit(p, info.Mode()); err != nil {
+		if err := t.walker(s, func(found place) { s.report(found.name) }).visit(p, info.Mode()); err != nil {
 			s.report(p.name) // what cannot be watched may have changed
 		}
 	} else if t.rules.selects(p.name) && (err != nil || !info.IsDir()) {

@@ -125,14 +125,19 @@ func TestUnreadableFolderIsSkipped(t *testing.T) {
 	b.expectFirst("a")
 }
 
-func TestOverflowCountsAsAChange(t *testing.T) {
+func TestAnOverflowReportsOnlyWhatChanged(t *testing.T) {
 	setting, _ := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
 	queue, err := strconv.Atoi(strings.TrimSpace(string(setting)))
 	if err != nil || queue > 1<<16 {
 		t.Skip("needs an inotify queue that is quick to fill")
 	}
-	b := newSandbox(t, "a")
+	b := newSandbox(t, "a", "edited.go", "same.md", "removed.txt")
 	b.globs("**/*.go")
+	others, removals := make(chan string, 10), make(chan string, 10)
+	_, err = b.watcher.Globs(b.root, []string{"**/*.md"}, func(path string) { others <- path })
+	b.must(err)
+	_, err = b.watcher.Globs(b.root, []string{"*.txt"}, func(path string) { removals <- path })
+	b.must(err)
 	func() {
 		resume := b.stall()
 		defer resume()
@@ -140,11 +145,16 @@ func TestOverflowCountsAsAChange(t *testing.T) {
 		for range (queue + 4096) / 4 {
 			b.must(errors.Join(os.Rename(b.path("a"), b.path("b")), os.Rename(b.path("b"), b.path("a"))))
 		}
-		b.must(os.Mkdir(b.path("unseen"), 0o755))
+		b.must(errors.Join(os.Mkdir(b.path("unseen"), 0o755), os.Remove(b.path("removed.txt"))))
+		b.write("edited.go")
 	}()
-	b.expectFirst(".")
+	b.expectFirst("edited.go")
 	b.write("unseen/a.go")
 	b.await("unseen/a.go")
+	b.write("last.md")
+	for want, reports := range map[string]chan string{"last.md": others, ".": removals} {
+		(&sandbox{T: t, changes: reports}).expectFirst(want)
+	}
 }
 
 func TestGlobsRefuses(t *testing.T) {

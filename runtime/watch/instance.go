@@ -163,8 +163,7 @@ func (in *instance) recoverFromOverflow() {
 		s.unwatchAll()
 	}
 	for s := range in.subscriptions {
-		s.rescan()
-		s.report(s.target.anyPath())
+		s.target.catchUp(s)
 	}
 }
 

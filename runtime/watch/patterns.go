@@ -21,7 +21,11 @@ type pattern struct {
 }
 
 // rules selects the paths that some include matches and no exclude does.
-type rules struct{ includes, excludes []pattern }
+type rules struct {
+	includes, excludes []pattern
+	// sourcesOnly leaves out what Sources does.
+	sourcesOnly bool
+}
 
 func parseRules(root string, globs []string) (rules, error) {
 	var r rules
@@ -70,7 +74,7 @@ func (r rules) spellsOut(name string) bool {
 }
 
 func (r rules) rejects(name string) bool {
-	return slices.Contains(skippedNames, path.Base(name)) && !r.spellsOut(name) ||
+	return slices.Contains(skippedNames, path.Base(name)) && !r.spellsOut(name) || r.isDropping(name) ||
 		slices.ContainsFunc(r.excludes, func(p pattern) bool { return p.matches(name) })
 }
 

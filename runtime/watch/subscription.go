@@ -15,6 +15,8 @@ type target interface {
 	notice(s *subscription, path string, op fsnotify.Op)
 	// lose handles the end of watched folders, which were removed or moved.
 	lose(s *subscription, folders []string)
+	// catchUp scans after events were lost, and reports what has changed.
+	catchUp(s *subscription)
 	// anyPath is what to report when the changed path is not known.
 	anyPath() string
 }
@@ -55,6 +57,9 @@ func (s *subscription) remove() {
 }
 
 func (s *subscription) report(path string) {
+	if collector, ok := s.target.(interface{ collect(path string) }); ok {
+		collector.collect(path)
+	}
 	offer(s.changes, path)
 }
 

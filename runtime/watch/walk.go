@@ -59,7 +59,7 @@ func (w walker) visit(p place, mode fs.FileMode) error {
 		}
 	}
 	switch {
-	case mode.IsDir() && w.rules.searches(p.name):
+	case mode.IsDir() && w.rules.searches(p.name) && !w.rules.isForeign(p):
 		return w.walk(p)
 	case !mode.IsDir() && w.rules.selects(p.name):
 		return w.file(p)

@@ -98,6 +98,12 @@ type Advising interface {
 	Advise(definition Definition) []string
 }
 
+// A Confirming runner probes at intervals, so what it reports may be some seconds old.
+type Confirming interface {
+	// Confirm asks for a probe now, and does not wait. The resource is observed as Unconfirmed until the verdict.
+	Confirm(id string)
+}
+
 // A Confining runner narrows the environment of each process and step that needs one of its resources.
 type Confining interface {
 	// Confine changes e, which was built from declared.

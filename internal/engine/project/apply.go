@@ -86,6 +86,7 @@ func (p *Project) commit(ctx context.Context, proposed proposal, pending *pendin
 		return api.Accepted{}, fmt.Errorf("%w; nothing was changed", err)
 	}
 	p.drifts.outdate(proposed.scope...)
+	p.runners.Confirm(proposed.scope)
 	p.loop.Converge()
 	return accepted, nil
 }

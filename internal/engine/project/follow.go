@@ -21,7 +21,7 @@ const failureLines = 10
 type follower struct {
 	project *Project
 	request api.FollowRequest
-	wait    wait.Wait
+	wait    *wait.Wait
 	told    map[string]api.Resource
 	// outcome is the last one sent.
 	outcome *api.Outcome
@@ -101,7 +101,7 @@ func (f *follower) event(ctx context.Context, view *reconcile.View, d desired.St
 	}
 	judged := f.wait.Judge(wait.Goal{Up: up, Down: down}, view.Resources, d, time.Now())
 	if judged.Busy {
-		return event, judged.Due
+		return event, judged.Next
 	}
 	outcome := &api.Outcome{Resources: all, Failures: judged.Failures, Idle: f.isIdle(view, d, up)}
 	if f.isForeground() {
@@ -113,7 +113,7 @@ func (f *follower) event(ctx context.Context, view *reconcile.View, d desired.St
 		}
 		f.outcome, event.Outcome = outcome, outcome
 	}
-	return event, judged.Due
+	return event, judged.Next
 }
 
 // sameOutcome ignores what a mere restart changes.

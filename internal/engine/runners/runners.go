@@ -133,6 +133,17 @@ func (s *Set) Members(kindName, id string, table *probes.Table) []probes.Process
 	return Ask(s, kindName, id, func(runner kind.Runner) []probes.Process { return runner.Members(id, table) })
 }
 
+// Confirm asks for a fresh probe of each resource whose kind has probes.
+func (s *Set) Confirm(ids []string) {
+	for _, runner := range s.byKind {
+		if confirming, ok := runner.(kind.Confirming); ok {
+			for _, id := range ids {
+				_ = s.Guard(id, func() error { confirming.Confirm(id); return nil })
+			}
+		}
+	}
+}
+
 // Start starts a resource. Its id may have been another kind's, which then forgets it.
 func (s *Set) Start(ctx context.Context, definition kind.Definition) error {
 	s.broken.Delete(definition.ID)

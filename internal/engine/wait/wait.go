@@ -15,8 +15,16 @@ import (
 	"github.com/paddock-run/paddock/reconcile"
 )
 
-// A process may be allowed many more restarts, but a wait ends after this many.
-const restartsToWaitFor = 5
+const (
+	// A process may be allowed many more restarts, but a wait ends after this many.
+	restartsToWaitFor = 5
+	// However short its timeout, a resource that runs gets this long to answer a fresh probe.
+	shortestConfirmation = 10 * time.Second
+	// A wait with a deadline is judged every heartbeat. A judgement that is late
+	// by suspendedAfter shows that the supervisor was suspended.
+	heartbeat      = 500 * time.Millisecond
+	suspendedAfter = time.Second
+)
 
 // A Wait is one client's patience with a project.
 type Wait struct {
@@ -24,11 +32,15 @@ type Wait struct {
 	settle time.Duration
 	// restartsBefore holds each resource's count from when the wait first saw it.
 	restartsBefore map[string]int
+	// unconfirmedSince holds when the wait first saw that a fresh probe was out.
+	unconfirmedSince map[string]time.Time
+	// next is the last judgement's Next, and resumedAt the end of the last suspension.
+	next, resumedAt time.Time
 }
 
 // Begin starts a wait. settle is how long a process with no probe must run to count as up.
-func Begin(now time.Time, settle time.Duration) Wait {
-	return Wait{began: now, settle: settle, restartsBefore: map[string]int{}}
+func Begin(now time.Time, settle time.Duration) *Wait {
+	return &Wait{began: now, settle: settle, restartsBefore: map[string]int{}, unconfirmedSince: map[string]time.Time{}}
 }
 
 // A Judgement says whether waiting longer can help and, if not, what went wrong.
@@ -36,6 +48,8 @@ type Judgement struct {
 	Busy bool
 	// Due is when the judgement changes with no event; zero is never.
 	Due time.Time
+	// Next is when to judge again, which is Due at the latest.
+	Next time.Time
 	// Failures are the root causes, by id.
 	Failures []api.Failure
 }
@@ -44,7 +58,7 @@ type Judgement struct {
 type Goal struct{ Up, Down []string }
 
 type judge struct {
-	Wait
+	*Wait
 	Judgement
 	statuses map[string]reconcile.Status
 	state    desired.State
@@ -55,7 +69,10 @@ type judge struct {
 }
 
 // Judge compares how the resources stand with the goal.
-func (w Wait) Judge(goal Goal, statuses map[string]reconcile.Status, state desired.State, now time.Time) Judgement {
+func (w *Wait) Judge(goal Goal, statuses map[string]reconcile.Status, state desired.State, now time.Time) Judgement {
+	if !w.next.IsZero() && now.Sub(w.next) > suspendedAfter {
+		w.resumedAt = now
+	}
 	j := &judge{Wait: w, statuses: statuses, state: state, now: now, causes: map[string][]string{}, roots: map[string]*api.Failure{}}
 	for _, id := range goal.Up {
 		for _, cause := range j.causesOf(id) {
@@ -77,6 +94,11 @@ func (w Wait) Judge(goal Goal, statuses map[string]reconcile.Status, state desir
 	for _, id := range slices.Sorted(maps.Keys(j.roots)) {
 		j.Failures = append(j.Failures, *j.roots[id])
 	}
+	j.Next = j.Due
+	if soon := now.Add(heartbeat); j.Next.After(soon) {
+		j.Next = soon
+	}
+	w.next = j.Next
 	return j.Judgement
 }
 
@@ -95,6 +117,11 @@ func (j *judge) examine(id string) []string {
 	if _, seen := j.restartsBefore[id]; !seen {
 		j.restartsBefore[id] = status.Restarts
 	}
+	if !status.Unconfirmed {
+		delete(j.unconfirmedSince, id)
+	} else if j.unconfirmedSince[id].IsZero() {
+		j.unconfirmedSince[id] = j.now
+	}
 	restarts, willRetry := status.Restarts-j.restartsBefore[id], !status.RetryAt.IsZero()
 	switch {
 	case status.Failure != "":
@@ -109,6 +136,10 @@ func (j *judge) examine(id string) []string {
 		// It ends and is started again by design.
 	case status.Pending != "" || willRetry:
 		j.Busy = true
+	case status.Unconfirmed && (status.State == reconcile.Ready || status.State == reconcile.Unhealthy):
+		if limit := max(status.Timeout, shortestConfirmation); !j.waitFor(limit, j.unconfirmedSince[id]) {
+			return j.fail(id, strings.TrimSuffix(fmt.Sprintf("not ready after %s, and still running: %s", limit, status.Reason), ": "))
+		}
 	case status.State == reconcile.Crashed || status.State == reconcile.Unhealthy || status.State == reconcile.Stopped:
 		return j.fail(id, status.Reason)
 	case status.State == reconcile.Starting:
@@ -116,7 +147,7 @@ func (j *judge) examine(id string) []string {
 		if j.began.After(from) && !j.isOptional(id) {
 			from = j.began
 		}
-		if !j.waitUntil(from.Add(status.Timeout)) {
+		if !j.waitFor(status.Timeout, from) {
 			return j.fail(id, strings.TrimSuffix(fmt.Sprintf("not ready after %s, and still running: %s", status.Timeout, status.Reason), ": "))
 		}
 	case status.State == reconcile.Ready && status.Unproven && restarts <= restartsToWaitFor:
@@ -144,6 +175,15 @@ func (j *judge) inherited(needs []string) []string {
 func (j *judge) isOptional(id string) bool {
 	resource := j.state.Spec.Resource(id)
 	return resource != nil && resource.Optional
+}
+
+// waitFor is waitUntil for a time limit. After a suspension the limit starts
+// anew, since the resource most likely stood still too.
+func (j *judge) waitFor(limit time.Duration, from time.Time) bool {
+	if j.resumedAt.After(from) {
+		from = j.resumedAt
+	}
+	return j.waitUntil(from.Add(limit))
 }
 
 // waitUntil reports whether the deadline is still to come.

@@ -47,6 +47,13 @@ func TestJudge(t *testing.T) {
 			up:   statuses{"api": wanted(reconcile.Observed{State: reconcile.Starting, StartedAt: began, Timeout: time.Second})},
 			want: "over; api: not ready after 1s, and still running",
 		},
+		"asked for a fresh answer": {
+			up: statuses{"api": wanted(reconcile.Observed{State: reconcile.Ready, Unconfirmed: true, Timeout: time.Minute})}, want: "busy for 1m0s",
+		},
+		"unhealthy, and given a moment": {
+			up: statuses{"api": wanted(reconcile.Observed{State: reconcile.Unhealthy, Unconfirmed: true, Timeout: time.Millisecond})}, want: "busy for 10s",
+		},
+		"unhealthy": {up: statuses{"api": wanted(reconcile.Observed{State: reconcile.Unhealthy, Reason: "500"})}, want: "over; api: 500"},
 		"with no probe, and just started": {
 			up: statuses{"api": wanted(reconcile.Observed{State: reconcile.Ready, Unproven: true, StartedAt: now})}, want: "busy for 2s",
 		},
@@ -78,6 +85,24 @@ func TestAWaitOutlastsOnlyAFewRestarts(t *testing.T) {
 		if got := describe(judged, now); got != c.want {
 			t.Errorf("after %d restarts: got %q, want %q", c.restarts, got, c.want)
 		}
+	}
+}
+
+func TestASuspensionStartsATimeoutAnew(t *testing.T) {
+	began := time.Unix(1000, 0)
+	statuses := map[string]reconcile.Status{"api": {Wanted: true, Observed: reconcile.Observed{State: reconcile.Starting, StartedAt: began, Timeout: time.Minute}}}
+	w := Begin(began, 0)
+	judge := func(now time.Time) Judgement {
+		return w.Judge(Goal{Up: []string{"api"}}, statuses, desired.State{}.Clone(), now)
+	}
+	judge(began)
+	resumed := began.Add(time.Hour)
+	now := resumed
+	for judged := judge(now); judged.Busy; judged = judge(now) {
+		now = judged.Next
+	}
+	if waited := now.Sub(resumed); waited != time.Minute {
+		t.Errorf("it waited %s after the suspension, want 1m", waited)
 	}
 }
 

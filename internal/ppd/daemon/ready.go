@@ -61,7 +61,7 @@ func (r Record) Answers(ctx context.Context) bool {
 
 // AwaitReady returns once the daemon answers, or says why it never will.
 func (r Record) AwaitReady(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, ReadyLimit)
+	limited, cancel := probes.WithAwakeTimeout(ctx, ReadyLimit)
 	defer cancel()
 	// A command line can read as empty for an instant, as a script hands over to its program.
 	wrapper, _ := probes.Lookup(r.PID)
