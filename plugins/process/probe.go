@@ -98,7 +98,11 @@ func (r *runner) Confirm(id string) {
 	if rec.Launch.Job || rec.Launch.Policy.Probe.isNone() || rec.Now.Health == reconcile.Starting {
 		return
 	}
+	// Whatever pauses the probes must also end this wait, or `up` lasts until ready.timeout.
 	in.record.Set(func(rec *record) { rec.Now.AskedAt = time.Now() })
+	if rec.Now.Health == reconcile.Unhealthy || rec.Now.Reason == unanswered {
+		in.host.Notify(id, "waiting for a fresh answer: "+rec.Now.Reason)
+	}
 	select {
 	case in.probeNow <- struct{}{}:
 	default:
@@ -191,6 +195,9 @@ func (in *instance) attempt(ctx context.Context, l launch, connect bool) error {
 				rec.Now.Reason = unanswered
 			}
 		})
+		if now := in.record.Get().Now; !now.AskedAt.IsZero() && now.Reason == unanswered {
+			in.host.Notify(in.id, "waiting for a fresh answer: "+unanswered)
+		}
 	})
 	err := in.check(ctx, l, connect)
 	if !overdue.Stop() {
