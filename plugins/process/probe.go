@@ -98,7 +98,6 @@ func (r *runner) Confirm(id string) {
 	if rec.Launch.Job || rec.Launch.Policy.Probe.isNone() || rec.Now.Health == reconcile.Starting {
 		return
 	}
-	// Whatever pauses the probes must also end this wait, or `up` lasts until ready.timeout.
 	in.record.Set(func(rec *record) { rec.Now.AskedAt = time.Now() })
 	if rec.Now.Health == reconcile.Unhealthy || rec.Now.Reason == unanswered {
 		in.host.Notify(id, "waiting for a fresh answer: "+rec.Now.Reason)

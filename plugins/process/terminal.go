@@ -78,6 +78,8 @@ func (in *instance) dropTerminal() {
 // the server's log lines in a debugger's prompt, or run into its breakpoint.
 func (in *instance) awaitDetach(ctx context.Context) {
 	for in.terminal().Attached() && ctx.Err() == nil {
+		// No fresh answer is coming, so an apply makes do with the last.
+		in.stillConfirming(0)
 		in.pause(ctx, 250*time.Millisecond)
 	}
 }
