@@ -97,6 +97,8 @@ package paddock
 	// When true it gets a terminal, for `paddock attach` and debuggers. Unless
 	// it is a job, the default is its application's or the file's.
 	tty: *false | bool
+	// When true, all that the command starts is followed and stopped, even what detaches with no port.
+	daemon: *false | bool
 }
 
 // A readiness probe: at most one of tcp, http, log and exec.

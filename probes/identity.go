@@ -24,6 +24,8 @@ type Process struct {
 	Name                   string
 	// Zombie is true once it has exited and waits only to be reaped.
 	Zombie bool
+	// OnlyForked is true if it has run no program since it was forked, like a classic daemon.
+	OnlyForked bool
 }
 
 // Usage is what a process has consumed.
@@ -38,10 +40,17 @@ func Self() Identity {
 	return self.Identity
 }
 
-// Alive reports whether this very process still runs. A zombie does not.
+// Lookup reads one process, which may be a zombie.
+func Lookup(pid int) (Process, bool) {
+	p, err := lookUp(pid)
+	return p, err == nil
+}
+
+// Alive reports whether this very process still runs. A zombie does not. One
+// that cannot be looked at for want of a descriptor is not taken for gone.
 func (id Identity) Alive() bool {
-	now, ok := Lookup(id.PID)
-	return ok && now.Identity == id && !now.Zombie
+	now, err := lookUp(id.PID)
+	return isShortage(err) || err == nil && now.Identity == id && !now.Zombie
 }
 
 // Suspended reports whether a signal such as SIGSTOP has paused this very process.

@@ -18,7 +18,7 @@ type Listener struct {
 // Listeners returns the TCP listeners on a port, of both address families, or
 // all of them when port is 0. They are sorted by port and address.
 func Listeners(port int) ([]Listener, error) {
-	found, err := listListeners(port)
+	found, err := patiently(func() ([]Listener, error) { return listListeners(port) })
 	slices.SortFunc(found, func(a, b Listener) int {
 		return cmp.Or(cmp.Compare(a.Port, b.Port), a.Address.Compare(b.Address))
 	})

@@ -29,7 +29,7 @@ type Postmaster struct {
 
 // ReadPostmaster reads the pid file of a data directory. See pidfile.h in PostgreSQL.
 func ReadPostmaster(dataDir string) (Postmaster, error) {
-	text, err := os.ReadFile(filepath.Join(dataDir, "postmaster.pid"))
+	text, err := patiently(func() ([]byte, error) { return os.ReadFile(filepath.Join(dataDir, "postmaster.pid")) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return Postmaster{}, nil
 	} else if err != nil {
@@ -49,7 +49,9 @@ func ReadPostmaster(dataDir string) (Postmaster, error) {
 		Present: true, DataDir: lines[1], StartedAt: time.Unix(number(3, math.MaxUint32), 0), Port: int(number(4, math.MaxUint16)), SocketDir: lines[4],
 		Accepting: status == "ready" || status == "standby",
 	}
-	p.Process, _ = Lookup(int(number(1, math.MaxInt32)))
+	if p.Process, err = lookUp(int(number(1, math.MaxInt32))); isShortage(err) {
+		return Postmaster{}, err
+	}
 	if isPostgres(p.Process) {
 		dir := WorkingDir(p.Process.PID)
 		p.Running = SameFile(dir, dataDir) || dir == "" && SameFile(p.DataDir, dataDir)

@@ -30,6 +30,9 @@ const (
 	zombieState    = 5
 )
 
+// P_EXEC in <sys/proc.h>.
+const executedFlag = 0x4000
+
 func isSuspended(pid int) bool {
 	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && k.Proc.P_stat == suspendedState
@@ -45,16 +48,17 @@ func fromKinfo(k *unix.KinfoProc) Process {
 		Session:  session,
 		Name:     unix.ByteSliceToString(k.Proc.P_comm[:]),
 		Zombie:   k.Proc.P_stat == zombieState,
+
+		OnlyForked: k.Proc.P_flag&executedFlag == 0,
 	}
 }
 
-// Lookup reads one process, which may be a zombie.
-func Lookup(pid int) (Process, bool) {
+func lookUp(pid int) (Process, error) {
 	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil || pid <= 0 || int(k.Proc.P_pid) != pid {
-		return Process{}, false
+		return Process{}, unix.ESRCH
 	}
-	return fromKinfo(k), true
+	return fromKinfo(k), nil
 }
 
 func listProcesses() ([]Process, error) {

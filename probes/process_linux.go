@@ -27,6 +27,7 @@ const (
 	statParent   = 4
 	statGroup    = 5
 	statSession  = 6
+	statFlags    = 9
 	statUserTime = 14
 	statSysTime  = 15
 	statThreads  = 20
@@ -34,6 +35,9 @@ const (
 	statResident = 24
 	statExitCode = 52
 )
+
+// PF_FORKNOEXEC in the kernel's sched.h, which ps(1) shows as the flag 1.
+const onlyForkedFlag = 0x40
 
 // USER_HZ is 100 on every architecture that Go supports.
 const clockTick = 10 * time.Millisecond
@@ -45,19 +49,29 @@ type stat struct {
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-func readStat(pid int) (stat, bool) {
+// readProc returns nothing for a process that is gone or hidden.
+func readProc(pid int, name string) []byte {
+	text, _ := patiently(func() ([]byte, error) { return os.ReadFile(procPath(pid, name)) })
+	return text
+}
+
+func readStat(pid int) (stat, error) {
 	// Raw calls: os.ReadFile triples the system calls, for every process of a snapshot.
-	fd, err := unix.Open(procPath(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := patiently(func() (int, error) { return unix.Open(procPath(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0) })
 	if err != nil {
-		return stat{}, false
+		return stat{}, err
 	}
 	var buffer [2048]byte
 	n, err := unix.Read(fd, buffer[:])
 	_ = unix.Close(fd)
 	if err != nil {
-		return stat{}, false
+		return stat{}, err
 	}
-	return parseStat(string(buffer[:n]))
+	s, ok := parseStat(string(buffer[:n]))
+	if !ok {
+		return stat{}, unix.ESRCH
+	}
+	return s, nil
 }
 
 func parseStat(line string) (stat, bool) {
@@ -82,11 +96,10 @@ func (s stat) zombie() bool {
 	return (s.fields[0] == "Z" || s.fields[0] == "X") && s.number(statThreads) <= 1
 }
 
-// Lookup reads one process, which may be a zombie.
-func Lookup(pid int) (Process, bool) {
-	s, ok := readStat(pid)
-	if !ok {
-		return Process{}, false
+func lookUp(pid int) (Process, error) {
+	s, err := readStat(pid)
+	if err != nil {
+		return Process{}, err
 	}
 	return Process{
 		Identity: Identity{PID: pid, Start: s.number(statStart), Boot: BootID()},
@@ -95,32 +108,47 @@ func Lookup(pid int) (Process, bool) {
 		Session:  int(s.number(statSession)),
 		Name:     strings.Clone(s.name),
 		Zombie:   s.zombie(),
-	}, true
+
+		OnlyForked: s.number(statFlags)&onlyForkedFlag != 0,
+	}, nil
 }
 
 func isSuspended(pid int) bool {
-	s, ok := readStat(pid)
-	return ok && s.fields[0] == "T"
+	s, err := readStat(pid)
+	return err == nil && s.fields[0] == "T"
 }
 
-func listProcesses() ([]Process, error) {
-	names, err := readNames("/proc")
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the process table: %w", err)
-	}
-	var rows []Process
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
-			if p, ok := Lookup(pid); ok {
+func listProcesses() (rows []Process, err error) {
+	// A process that exits between the listing and its reading may have left a
+	// child that is not listed, as a daemon does. So the listing is repeated.
+	const mostListings = 4
+	read := map[int]bool{}
+	for listing, again := 0, true; again && listing < mostListings; listing++ {
+		names, err := readNames("/proc")
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the process table: %w", err)
+		}
+		again = false
+		for _, name := range names {
+			pid, err := strconv.Atoi(name)
+			if err != nil || read[pid] {
+				continue
+			}
+			read[pid] = true
+			p, err := lookUp(pid)
+			if isShortage(err) {
+				return nil, fmt.Errorf("cannot read the process table: %w", errShortage)
+			} else if err == nil {
 				rows = append(rows, p)
 			}
+			again = again || err != nil || p.Zombie
 		}
 	}
 	return rows, nil
 }
 
 func readNames(path string) ([]string, error) {
-	dir, err := os.Open(path)
+	dir, err := patiently(func() (*os.File, error) { return os.Open(path) })
 	if err != nil {
 		return nil, err
 	}
@@ -130,8 +158,8 @@ func readNames(path string) ([]string, error) {
 
 // UsageOf returns the CPU time and resident memory of a process.
 func UsageOf(pid int) Usage {
-	s, ok := readStat(pid)
-	if !ok {
+	s, err := readStat(pid)
+	if err != nil {
 		return Usage{}
 	}
 	return Usage{
@@ -157,7 +185,7 @@ func WorkingDir(pid int) string {
 
 // Variable reads the environment that a process was started with.
 func Variable(pid int, name string) (string, bool) {
-	raw, _ := os.ReadFile(procPath(pid, "environ"))
+	raw := readProc(pid, "environ")
 	prefix := []byte(name + "=")
 	for entry := range bytes.SplitSeq(raw, []byte{0}) {
 		if value, ok := bytes.CutPrefix(entry, prefix); ok {
@@ -184,6 +212,11 @@ func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 	if err != nil {
 		return 0, false
 	}
+	if IsReserved(fd) {
+		// Polling needs no descriptor between its looks.
+		_ = unix.Close(fd)
+		return 0, false
+	}
 	_ = unix.SetNonblock(fd, true)
 	file := os.NewFile(uintptr(fd), "pidfd")
 	defer file.Close()
@@ -199,7 +232,7 @@ func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 	if raw.Read(isReadable) != nil {
 		return 0, false
 	}
-	if s, ok := readStat(id.PID); ok && s.number(statStart) == id.Start && s.has(statExitCode) {
+	if s, err := readStat(id.PID); err == nil && s.number(statStart) == id.Start && s.has(statExitCode) {
 		// The field reads 0 for whoever may not inspect the process.
 		if code := int(s.number(statExitCode)); code != 0 || unix.Kill(id.PID, 0) == nil {
 			return code, true

@@ -50,6 +50,7 @@ type Process struct {
 	MaxRestarts int         `json:"max_restarts"`
 	Stop        Stop        `json:"stop"`
 	TTY         bool        `json:"tty,omitempty"`
+	Daemon      bool        `json:"daemon,omitempty"`
 }
 
 // Ready holds at most one of the four probes.
@@ -109,6 +110,7 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 		MaxRestarts: node.Get("max_restarts").Int(),
 		Stop:        b.stop(node.Get("stop"), s),
 		TTY:         node.Get("tty").Bool(),
+		Daemon:      node.Get("daemon").Bool(),
 	}
 	if !node.Get("tty").Written() && !p.Once && !p.Command.IsZero() {
 		p.TTY = s.tty

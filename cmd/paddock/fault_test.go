@@ -4,6 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +26,14 @@ var faultShapes = []string{
 	"command: setsid sleep %d & wait, needs: [p0]",
 	"command: echo up; exec sleep %d, ready: {log: up}, needs: [p2]",
 	"command: fixture serve & exec sleep %d, port: auto, ready: {http: /}",
+	// A daemon with a port, and one with none. Neither keeps its environment, parent or output.
+	"command: (" + hidden + " PORT=$PORT setsid fixture serve >/dev/null 2>&1 &); sleep %d; exit 1, port: auto",
+	"command: (" + hidden + " setsid sleep %d <&- >&- 2>&- &), daemon: true",
+	"command: exec " + hidden + " sleep %d >/dev/null 2>&1, stop: {command: '" + hidden + " sleep 0.04 & wait'}",
 }
+
+// hidden clears the environment of all but what the test finds its processes by.
+const hidden = "env -i PATH=$PATH PADDOCK_DATA_DIR=$PADDOCK_DATA_DIR"
 
 type faults struct {
 	*world
@@ -52,12 +61,37 @@ func (f *faults) killSupervisors() {
 	kill(found...)
 }
 
+// awaitSpawnOrStopCommand returns at the first trace of either, or once the command has ended.
+func (f *faults) awaitSpawnOrStopCommand(command *background) {
+	traces := func(suffix string) []string {
+		found, _ := filepath.Glob(filepath.Join(f.data, "projects", "*", "units", "*"+suffix))
+		return found
+	}
+	before := traces(".err")
+	for command.running() {
+		if len(traces(".stop")) > 0 {
+			f.count["kills during a stop command"]++
+			return
+		}
+		if slices.ContainsFunc(traces(".err"), func(fifo string) bool { return !slices.Contains(before, fifo) }) {
+			f.count["kills during a spawn"]++
+			return
+		}
+	}
+}
+
 // during kills the supervisor at a random instant of a command, which must still succeed.
 func (f *faults) during(args ...string) {
 	command := f.start("paddock", args...)
-	if f.random.IntN(3) > 0 {
+	if f.random.IntN(2) > 0 {
 		time.Sleep(time.Duration(f.random.IntN(80_000)) * time.Microsecond)
 		f.killSupervisors()
+	} else if f.random.IntN(3) > 0 {
+		f.awaitSpawnOrStopCommand(command)
+		f.killSupervisors()
+	}
+	if running := f.processes("sleep 0."); len(running) > 1 {
+		f.t.Fatalf("%d stop commands run at once", len(running))
 	}
 	if code := command.wait(); code != 0 {
 		f.t.Fatalf("paddock %v: exit code %d\n%s", args, code, command.text())
@@ -73,7 +107,7 @@ func (f *faults) strike(round int) {
 		f.count["edits"]++
 	case 1:
 		// Odd ones are needed by nothing, so they can leave the file.
-		f.edits[i|1] = 0
+		f.edits[min(i|1, len(faultShapes)-2)] = 0
 		f.save()
 		f.count["edits"]++
 	case 2:
@@ -87,7 +121,7 @@ func (f *faults) strike(round int) {
 		f.during("stop", fmt.Sprint("p", i&^1))
 		f.count["stops"]++
 	case 5:
-		f.during("restart", fmt.Sprint("p", i&2))
+		f.during("restart", fmt.Sprint("p", i&^1))
 		f.count["restarts"]++
 	default:
 		f.during("up", "-d")
@@ -109,12 +143,15 @@ func (f *faults) census() string {
 	if got := len(f.processes("fixture serve")); got != servers {
 		wrong = append(wrong, fmt.Sprintf("%d servers, want %d", got, servers))
 	}
+	if left := f.processes("sleep 0."); len(left) > 0 {
+		wrong = append(wrong, "a stop command still runs")
+	}
 	return strings.Join(wrong, "; ")
 }
 
 func TestFaults(t *testing.T) {
 	need(t, "setsid")
-	f := &faults{world: newWorld(t, ""), random: rand.New(rand.NewPCG(*faultSeed, 0)), edits: []int{1, 1, 1, 1, 1, 1}, count: map[string]int{}}
+	f := &faults{world: newWorld(t, ""), random: rand.New(rand.NewPCG(*faultSeed, 0)), edits: slices.Repeat([]int{1}, len(faultShapes)), count: map[string]int{}}
 	bystander := f.startSessionLeader("sleep", "99999")
 	f.save()
 	for round := 2; round < 2+*faultRounds; round++ {

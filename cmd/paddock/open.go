@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/desktop"
+	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 func openCommand() *cli.Command {
@@ -51,7 +51,7 @@ func (in *invocation) dashboardURL(ctx context.Context) (string, error) {
 	supervisor, path := in.supervisor(), "/"
 	location, err := spec.Locate(".", namedFile(in.Command))
 	if err == nil {
-		request := api.ApplyRequest{Selection: api.Selection{Location: location}, Caller: callerEnvironment()}
+		request := api.ApplyRequest{Selection: api.Selection{Location: location}, Caller: callerEnvironment(), Inherit: unit.Inheritance()}
 		var diagnostics spec.Diagnostics
 		if request.Spec, diagnostics = in.load(location); in.Args().Present() {
 			if request.Spec == nil {

@@ -5,11 +5,11 @@ package main
 import (
 	"context"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/runtime/unit"
+	"github.com/urfave/cli/v3"
 )
 
 func upCommand() *cli.Command {
@@ -43,7 +43,8 @@ func upCommand() *cli.Command {
 func (in *invocation) applyRequest(mode api.Mode) (api.ApplyRequest, error) {
 	selection, err := in.selection()
 	return api.ApplyRequest{
-		Selection: selection, Mode: mode, Caller: callerEnvironment(), Watch: in.Bool("watch"), StopGrace: in.settings.StopGrace,
+		Selection: selection, Mode: mode, Caller: callerEnvironment(), Inherit: unit.Inheritance(),
+		Watch: in.Bool("watch"), StopGrace: in.settings.StopGrace,
 	}, err
 }
 

@@ -6,12 +6,21 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/paddock-run/paddock/runtime/unit"
 	"golang.org/x/sys/unix"
 )
 
 // Detach sheds what the process has inherited from whoever started it, and
 // would otherwise pass on to every unit.
 func Detach() {
+	unit.StandApart()
+	// A limit that was meant for one command must not end the supervisor of every project.
+	for _, resource := range []int{unix.RLIMIT_CPU, unix.RLIMIT_FSIZE, unix.RLIMIT_AS, unix.RLIMIT_DATA} {
+		var limit unix.Rlimit
+		if unix.Getrlimit(resource, &limit) == nil {
+			_ = unix.Setrlimit(resource, &unix.Rlimit{Cur: limit.Max, Max: limit.Max})
+		}
+	}
 	// An ignored signal stays ignored across exec, while a handled one gets its
 	// default back. A script's `&` ignores SIGINT, and nohup SIGHUP.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU, syscall.SIGPIPE)

@@ -25,6 +25,7 @@ import (
 	"github.com/paddock-run/paddock/internal/supervisor/kinds"
 	"github.com/paddock-run/paddock/internal/web"
 	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/runtime/unit"
 )
 
 // ErrRunning means that another supervisor holds the data directory.
@@ -65,7 +66,7 @@ type supervisor struct {
 // runs for the next supervisor. Otherwise the end of ctx stops all but the databases.
 func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	s := &supervisor{
-		hello: api.Hello{Build: version.Build(), Supervisor: probes.Self()}, socket: api.SocketPath(config.DataDir),
+		hello: api.Hello{Build: version.Build(), Supervisor: probes.Self(), Inherit: unit.Inheritance()}, socket: api.SocketPath(config.DataDir),
 		onDemand: onDemand, expecting: true, news: make(chan struct{}, 1),
 	}
 	go growDescriptorTable()

@@ -9,13 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"time"
-
-	"golang.org/x/term"
 
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
+	"golang.org/x/term"
 )
 
 // A Call is one step with every reference resolved.
@@ -64,21 +62,28 @@ func (c *Call) Run(ctx context.Context, args ...string) error {
 	if err != nil {
 		return err
 	}
-	t := tree{variable: StepVariable, marker: rand.Text()}
+	self, _ := probes.Lookup(os.Getpid())
+	t := tree{Marker: rand.Text(), Session: self.Session}
+	output := c.terminal
+	if output == nil {
+		pipe, err := unit.OpenPipe(c.Output)
+		if err != nil {
+			return fmt.Errorf("cannot run %s: %w", args[0], err)
+		}
+		defer pipe.Close()
+		output, t.Output = pipe.Writer, pipe.Name
+	} else {
+		t.Output, _ = os.Readlink(fmt.Sprint("/proc/self/fd/", output.Fd()))
+	}
 	// It stays in this process group, so that it can use the terminal.
 	cmd := exec.Command(program)
 	cmd.Args, cmd.Dir = args, c.Dir
-	cmd.Env = append(slices.Clone(c.Env), t.variable+"="+t.marker, RunVariable+"="+c.runner.watchdog.start())
-	cmd.Stdout, cmd.Stderr = c.Output, c.Output
-	if c.terminal != nil {
-		cmd.Stdout, cmd.Stderr = c.terminal, c.terminal
-	}
+	cmd.Env = append(slices.Clone(c.Env), StepVariable+"="+t.Marker, RunVariable+"="+c.runner.watchdog.watch(t))
+	cmd.Stdout, cmd.Stderr = output, output
 	if c.alone && term.IsTerminal(int(os.Stdin.Fd())) {
 		cmd.Stdin = os.Stdin
 	}
-	// Only a detached daemon can keep the output open this long.
-	cmd.WaitDelay = 250 * time.Millisecond
-	if err := cmd.Start(); err != nil {
+	if err := unit.StartTagged(cmd, t.Marker); err != nil {
 		return fmt.Errorf("cannot run %s: %w", args[0], err)
 	}
 	root, _ := probes.Lookup(cmd.Process.Pid)
@@ -94,7 +99,7 @@ func (c *Call) Run(ctx context.Context, args ...string) error {
 	err = cmd.Wait()
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited && interrupted == nil {
 		return errors.New(unit.ExitOf(exit.ProcessState).String())
-	} else if errors.Is(err, exec.ErrWaitDelay) || interrupted != nil {
+	} else if interrupted != nil {
 		return interrupted
 	}
 	return err

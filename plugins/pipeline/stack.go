@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -52,7 +53,7 @@ func (r *Runner) bringUp(ctx context.Context, ids []string) (unmet func(needs []
 	var outcome api.Outcome
 	selection, err := r.selection()
 	selection.Names = ids
-	request := api.ApplyRequest{Selection: selection, Mode: api.ModeUp, Caller: r.Caller, Holder: probes.Self(), Throwaway: !r.Live}
+	request := api.ApplyRequest{Selection: selection, Mode: api.ModeUp, Caller: r.Caller, Inherit: unit.Inheritance(), Holder: probes.Self(), Throwaway: !r.Live}
 	if err == nil && len(ids) > 0 {
 		r.stack.applied = true
 		var accepted api.Accepted

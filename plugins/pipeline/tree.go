@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
@@ -24,26 +25,34 @@ const (
 
 const defaultGrace = 5 * time.Second
 
-// A tree is what a command has started. It shares paddock's process group, so
-// it is known by descent and by its marker.
+// A tree is what a command has started. It shares paddock's session, so it is
+// known by descent, and by its marker or the tag that is made of that.
 type tree struct {
-	variable, marker string
-	since            uint64
-	known            []probes.Identity
-	// spareDetached leaves what has a session of its own, such as a build daemon.
+	Marker  string `json:"marker"`
+	Session int    `json:"session"`
+	// Output names the pipe or terminal that the command writes to.
+	Output string `json:"output"`
+	since  uint64
+	known  []probes.Identity
+	// spareDetached leaves all that has a session of its own, such as a build daemon.
+	// Otherwise that is left only if it is no descendant and has let go of the output.
 	spareDetached bool
 }
 
 func (t *tree) members() (members []probes.Process, err error) {
-	table, err := probes.Snapshot()
-	if err != nil {
-		return nil, err
-	}
-	self, _ := probes.Lookup(os.Getpid())
+	unreliable := probes.Reliably(func() {
+		var table *probes.Table
+		if table, err = probes.Snapshot(); err == nil {
+			members = t.membersIn(table)
+		}
+	})
+	return members, cmp.Or(err, unreliable)
+}
+
+func (t *tree) membersIn(table *probes.Table) (members []probes.Process) {
 	var add func(probes.Process)
 	add = func(p probes.Process) {
-		marker, _ := probes.Variable(p.PID, unit.MarkerVariable)
-		if p.Session != self.Session && (t.spareDetached || marker == unit.NoUnit) || slices.Contains(members, p) {
+		if p.PID == os.Getpid() || p.Session != t.Session && (t.spareDetached || unit.Supervised(p)) || slices.Contains(members, p) {
 			return
 		}
 		members = append(members, p)
@@ -51,9 +60,14 @@ func (t *tree) members() (members []probes.Process, err error) {
 			add(child)
 		}
 	}
-	marked := table.WithVariable(t.variable, t.marker, t.since)
+	for _, p := range slices.Concat(table.WithVariable(StepVariable, t.Marker, t.since), unit.TaggedWith(table, t.Marker, t.since)) {
+		// Where the OS does not name the output, anything may hold it.
+		if p.Session == t.Session || t.Output == "" || slices.Contains(table.Writing(t.Output, t.since), p) {
+			add(p)
+		}
+	}
 	for _, p := range table.All() {
-		if slices.Contains(t.known, p.Identity) || slices.Contains(marked, p) {
+		if slices.Contains(t.known, p.Identity) {
 			add(p)
 		}
 	}
@@ -61,7 +75,7 @@ func (t *tree) members() (members []probes.Process, err error) {
 	for _, p := range members {
 		t.known = append(t.known, p.Identity)
 	}
-	return members, nil
+	return members
 }
 
 func (t *tree) stop(grace time.Duration) error {
@@ -81,8 +95,8 @@ type watchdog struct {
 	leash  io.WriteCloser
 }
 
-// start returns the marker that the watchdog looks for.
-func (w *watchdog) start() string {
+// watch tells the watchdog of a tree that is about to start, and returns the marker of the run.
+func (w *watchdog) watch(t tree) string {
 	w.once.Do(func() {
 		w.marker = rand.Text()
 		self, err := os.Executable()
@@ -91,10 +105,13 @@ func (w *watchdog) start() string {
 		if err == nil {
 			w.leash, err = cmd.StdinPipe()
 		}
-		if err == nil && cmd.Start() == nil {
+		if err == nil && unit.Untagged(cmd.Start) == nil {
 			w.cmd = cmd
 		}
 	})
+	if w.cmd != nil {
+		_ = json.NewEncoder(w.leash).Encode(t)
+	}
 	return w.marker
 }
 
@@ -106,11 +123,21 @@ func (w *watchdog) dismiss() {
 	}
 }
 
-// Watch waits for the end of its input, which comes when the process that runs
-// the steps has died, and then stops them.
-func Watch(input io.Reader, marker string) {
-	_, _ = io.Copy(io.Discard, input)
-	steps := tree{variable: RunVariable, marker: marker}
-	// Nobody is left to tell of a failure.
-	_ = steps.stop(defaultGrace)
+// Watch reads which steps are started until its input ends, which comes when the
+// process that runs them has died, and then stops them.
+func Watch(input io.Reader, _ string) {
+	var stops sync.WaitGroup
+	var trees []*tree
+	for decoder := json.NewDecoder(input); ; {
+		t := &tree{}
+		if decoder.Decode(t) != nil {
+			break
+		}
+		trees = append(trees, t)
+	}
+	for _, t := range trees {
+		// Nobody is left to tell of a failure.
+		stops.Go(func() { _ = t.stop(defaultGrace) })
+	}
+	stops.Wait()
 }

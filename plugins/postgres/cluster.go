@@ -88,7 +88,11 @@ func (c *cluster) look() probes.Postmaster {
 	defer c.looking.Unlock()
 	before := c.record.Get()
 	alive := before.Started.Alive()
-	now, _ := probes.ReadPostmaster(before.DataDir)
+	now, err := probes.ReadPostmaster(before.DataDir)
+	if err != nil && before.Postmaster.Running && before.Postmaster.Process.Alive() {
+		// A look that failed does not show that it is gone.
+		return before.Postmaster
+	}
 	awaitsPIDFile := alive && !now.Running
 	c.record.Set(func(rec *record) {
 		rec.Postmaster, rec.AwaitsPIDFile = now, awaitsPIDFile

@@ -61,7 +61,7 @@ func spawn(l launch, install pg.Install, who account, logFile string) (probes.Id
 	}
 	cmd := command(context.Background(), who, install.Program("postgres"), args...)
 	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Start(); err != nil {
+	if err := unit.Untagged(cmd.Start); err != nil {
 		return probes.Identity{}, fmt.Errorf("cannot run %s: %w", cmd.Path, err)
 	}
 	process, _ := probes.Lookup(cmd.Process.Pid)

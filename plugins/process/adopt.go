@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,15 +27,25 @@ func (r *runner) adoptAll() error {
 	if err != nil || len(records) == 0 {
 		return err
 	}
-	table, err := probes.Snapshot()
-	if err != nil {
+	// All are found before any is adopted, which uses up descriptors.
+	found := map[*instance]bool{}
+	var table *probes.Table
+	unreliable := probes.Reliably(func() {
+		if table, err = probes.Snapshot(); err != nil {
+			return
+		}
+		for _, rec := range records {
+			in := r.newInstance(rec)
+			found[in] = in.find(table)
+		}
+	})
+	if err := cmp.Or(err, unreliable); err != nil {
 		return err
 	}
 	var looks sync.WaitGroup
-	for _, rec := range records {
-		in := r.newInstance(rec)
+	for in, matters := range found {
 		switch {
-		case !in.find(table):
+		case !matters:
 			if !r.host.ReadOnly {
 				_ = in.retire()
 			}
@@ -45,10 +56,10 @@ func (r *runner) adoptAll() error {
 				in.noteMissedChange(in.record.Get())
 			})
 		default:
-			rec.Handle.KillProbes(table)
+			in.endLeftoverProbes(table)
 			in.adopt()
 		}
-		r.Put(rec.ID, in)
+		r.Put(in.id, in)
 	}
 	looks.Wait()
 	return nil
@@ -102,7 +113,7 @@ func (in *instance) find(table *probes.Table) bool {
 	}
 	in.record.Set(func(stored *record) { *stored = rec })
 	// An intent that came to nothing leaves no trace.
-	return spawned || rec.Handle.Leader.PID != 0 || rec.Ending != nil
+	return spawned || rec.Handle.Leader.PID != 0 || rec.Ending != nil || rec.Now.PID != 0 || len(in.unit.Detached(table)) > 0
 }
 
 func (in *instance) adopt() {

@@ -34,6 +34,9 @@ type launch struct {
 	TTY       bool           `json:"tty,omitempty"`
 	Ports     map[string]int `json:"ports,omitempty"`
 	Policy    policy         `json:"policy"`
+	Daemon    bool           `json:"daemon,omitempty"`
+	// Inherit is the umask, niceness and limits of whoever applied it.
+	Inherit string `json:"inherit,omitempty"`
 	// CountsOverrides is true if its fields hold the caller's value of a variable that an env
 	// file has too. The first release recorded the file's, which stands until the next start.
 	CountsOverrides bool `json:"counts_overrides,omitempty"`
@@ -85,6 +88,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	l.Args = d.command(p.Command)
 	l.Policy = d.policy(p, ports[""])
 	l.Masks = d.masks
+	l.Daemon = p.Daemon
 	if l.HasInputs && d.failed.Err() == nil {
 		d.inputs(resource, l.Repo)
 	}

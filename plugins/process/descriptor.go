@@ -38,6 +38,7 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 		kind.Restart("once", kind.Flag(p.Once)),
 		kind.Restart("inputs", kind.Text(resolve.List(p.Inputs))),
 		kind.Restart("tty", kind.Flag(p.TTY)),
+		kind.Restart("daemon", kind.Flag(p.Daemon)),
 		kind.Update("watch", kind.Text(resolve.List(p.Watch))),
 		kind.Update("ready.tcp", kind.Template(p.Ready.TCP)),
 		kind.Update("ready.http", kind.Template(p.Ready.HTTP)),

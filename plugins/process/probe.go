@@ -269,7 +269,7 @@ func (in *instance) ask(ctx context.Context, l launch) error {
 	case p.HTTP != "":
 		return labelled("ready.http", probes.HTTP(ctx, p.HTTP))
 	case len(p.Exec) > 0:
-		return labelled("ready.exec", runProbe(ctx, in.record.Get().Handle, l))
+		return labelled("ready.exec", runProbe(ctx, in.probeErrand(), l))
 	case p.Log != "" && !in.logProbe.matched():
 		return fmt.Errorf("no line of its output matches %q yet%s", p.Log, in.bufferingHint(ctx))
 	}
@@ -283,9 +283,9 @@ func labelled(label string, err error) error {
 	return fmt.Errorf("%s: %w", label, err)
 }
 
-func runProbe(ctx context.Context, handle unit.Handle, l launch) error {
+func runProbe(ctx context.Context, errand unit.Errand, l launch) error {
 	var output tail
-	err := unit.Run(ctx, handle.Probe(l.command(l.Policy.Probe.Exec)), &output)
+	err := errand.Run(ctx, l.command(l.Policy.Probe.Exec), &output)
 	text := strings.TrimSpace(strings.ToValidUTF8(string(output), ""))
 	if err == nil || text == "" {
 		return err

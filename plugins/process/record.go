@@ -64,11 +64,11 @@ type ending struct {
 func (e *ending) succeeded() bool { return e.Exit.Success() && !e.Premature }
 
 func (l launch) command(args []string) unit.Command {
-	return unit.Command{Args: args, Dir: l.Dir, Env: l.Env}
+	return unit.Command{Args: args, Dir: l.Dir, Env: l.Env, Inherit: l.Inherit}
 }
 
 func (l launch) scope() unit.Scope {
-	scope := unit.Scope{SessionOnly: l.Policy.SessionOnly}
+	scope := unit.Scope{SessionOnly: l.Policy.SessionOnly, Daemons: l.Daemon}
 	for _, port := range l.Ports {
 		scope.Ports = append(scope.Ports, port)
 	}

@@ -60,6 +60,7 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 		Life: kind.NewLife(definition), ID: id, Boot: probes.BootID(), Launch: definition.Launch.(launch),
 		Handle: unit.NewHandle(kind.FileName(id)), FirstSeq: r.host.Logs.NextSeq(),
 	}
+	rec.Launch.Inherit = definition.Inherit
 	if previous := r.Get(id); previous != nil {
 		rec.continueFrom(previous.record.Get())
 		if err := r.Forget(id); err != nil {

@@ -50,6 +50,12 @@ func (in *instance) stop(ctx context.Context) error {
 
 // stopUnit reports as unanswered a stop.command that failed with nothing to signal instead.
 func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
+	if err := in.awaitLeftoverStopCommand(); err != nil {
+		return false, err
+	}
+	if in.record.Get().ReadyAt.IsZero() {
+		in.unit.AwaitBinding()
+	}
 	l := in.record.Get().Launch
 	policy := unit.StopPolicy{
 		Signal: cmp.Or(unix.SignalNum(l.Policy.StopSignal), syscall.SIGTERM),
@@ -81,10 +87,6 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	return unanswered, err
 }
 
-func (in *instance) noteDetached(left []probes.Process) {
-	in.host.Notify(in.id, "left running, having detached from it: "+unit.Describe(left))
-}
-
 // runStopCommand is not cut short by force, since no signal reaches a container.
 func (in *instance) runStopCommand(l launch, hasMembers bool) (succeeded bool) {
 	limit := l.Policy.StopGrace
@@ -100,7 +102,7 @@ func (in *instance) runStopCommand(l launch, hasMembers bool) (succeeded bool) {
 		command.Dir = "/"
 	}
 	output := in.logWriter(logs.Stderr)
-	err := unit.Run(ctx, command, output)
+	err := in.stopErrand().Run(ctx, command, output)
 	output.Close()
 	if err != nil {
 		in.host.Notify(in.id, "stop.command "+err.Error())
@@ -119,7 +121,12 @@ func (in *instance) confirmPorts(ctx context.Context, l launch) (free bool) {
 	defer cancel()
 	for _, port := range l.Ports {
 		var listeners []probes.Listener
-		if probes.Poll(ctx, func() bool { listeners, _ = probes.Listeners(port); return len(listeners) == 0 }) != nil {
+		var err error
+		if probes.Poll(ctx, func() bool { listeners, err = probes.Listeners(port); return err == nil && len(listeners) == 0 }) != nil {
+			if err != nil {
+				in.host.Notify(in.id, fmt.Sprintf("is gone, but port %d cannot be checked: %v", port, err))
+				return false
+			}
 			in.host.Notify(in.id, fmt.Sprintf("is gone, but port %d is still held by %s", port, probes.DescribeHolder(listeners)))
 			free = false
 		}

@@ -2,6 +2,8 @@ package unit
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"syscall"
 
@@ -12,23 +14,32 @@ import (
 // nothing. The unit may turn out to have no members.
 func Find(dir string, handle Handle, scope Scope, table *probes.Table) *Unit {
 	u := &Unit{dir: dir, handle: handle, scope: scope}
-	if handle.Leader.PID != 0 {
-		return u
+	u.findLeader(table)
+	return u
+}
+
+// findLeader completes a handle that was stored before the spawn, if its session is still there.
+func (u *Unit) findLeader(table *probes.Table) {
+	if u.handle.Leader.PID != 0 {
+		return
 	}
 	evidence := u.writers(table)
-	// An intent with no pid is from a spawn a moment before its starter died, when
-	// nothing can have detached yet. Later, the marker alone may be on a browser.
-	if !handle.salvaged {
-		evidence = append(evidence, table.WithVariable(MarkerVariable, handle.Marker, 0)...)
+	// A handle from the name of a FIFO may be old, and its marker by now on a browser.
+	if !u.handle.salvaged {
+		evidence = append(evidence, u.marked(table)...)
 	}
+	// The command itself has run a program. A session that a mere fork leads is a daemon's.
+	evidence = slices.DeleteFunc(evidence, func(p probes.Process) bool {
+		leader, _ := probes.Lookup(p.Session)
+		return leader.OnlyForked
+	})
 	if len(evidence) > 0 {
 		first := slices.MinFunc(evidence, olderFirst)
 		u.handle.Leader = probes.Identity{PID: first.Session}
 		if first.PID == first.Session {
-			u.handle.Leader = first.Identity
+			u.handle.Leader, u.handle.LeaderID = first.Identity, probes.OriginOf(first.PID).ID
 		}
 	}
-	return u
 }
 
 // Probe marks a command as a probe of the unit, so that KillProbes can find it.
@@ -47,7 +58,9 @@ func (h Handle) KillProbes(table *probes.Table) {
 // Adopt takes over a unit that Find returned: it reads on from its FIFOs and
 // watches for its end. If the FIFOs are gone, only the output is lost.
 func (u *Unit) Adopt(output Output) {
-	_ = u.readOutput(output)
+	if err := u.readOutput(output); errors.Is(err, errFewDescriptors) {
+		_, _ = fmt.Fprintln(output.Stderr, "paddock: its output is not being read:", err)
+	}
 	u.watchLeader(false)
 }
 

@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
@@ -11,34 +12,57 @@ import (
 // A census is one look at a unit. Both lists are oldest first.
 type census struct {
 	members []probes.Process
-	// detached carry the marker but do not belong: named, never signalled.
+	// detached are marked but do not belong: named, never signalled.
 	detached []probes.Process
 }
 
 // Members returns the live processes of the unit, oldest first: its session,
 // those that hold its output, marked ones that hold a declared port, and the
-// descendants of all these.
+// descendants of all these. Under Scope.Daemons every marked one belongs.
 func (u *Unit) Members(table *probes.Table) []probes.Process { return u.census(table).members }
 
+// Detached returns what the command has started that does not belong to the unit, oldest first.
+func (u *Unit) Detached(table *probes.Table) []probes.Process { return u.census(table).detached }
+
 func (u *Unit) look() (census, error) {
-	table, err := probes.Snapshot()
-	if err != nil {
-		return census{}, err
-	}
-	return u.census(table), nil
+	found, _, err := u.lookAtTable()
+	return found, err
 }
 
-// confirmedLook looks twice before it reports a unit empty. A table is not
-// read in one instant, so it can miss both a parent that exits and its new child.
+func (u *Unit) lookAtTable() (found census, table *probes.Table, err error) {
+	unreliable := probes.Reliably(func() {
+		if table, err = probes.Snapshot(); err == nil {
+			found = u.census(table)
+		}
+	})
+	return found, table, cmp.Or(err, unreliable)
+}
+
+// confirmedLook looks at least twice before it reports a unit empty. A look takes
+// more than an instant, so it can miss both a parent that exits and its new child.
 func (u *Unit) confirmedLook() (census, error) {
-	first, err := probes.Snapshot()
-	if err != nil {
-		return census{}, err
+	const mostLooks = 5
+	var previous *probes.Table
+	for looks := 1; ; looks++ {
+		found, table, err := u.lookAtTable()
+		if err != nil || len(found.members) > 0 || looks == mostLooks || previous != nil && !newcomerHasLeft(previous, table) {
+			return found, err
+		}
+		previous = table
 	}
-	if found := u.census(first); len(found.members) > 0 {
-		return found, nil
+}
+
+// newcomerHasLeft reports whether a process that only the later table has is gone already.
+func newcomerHasLeft(earlier, later *probes.Table) bool {
+	for _, p := range later.All() {
+		if len(earlier.All()) > 0 && p.Start < earlier.All()[0].Start {
+			break
+		}
+		if !slices.Contains(earlier.Session(p.Session), p) && !p.Alive() {
+			return true
+		}
 	}
-	return u.look()
+	return false
 }
 
 func (u *Unit) census(table *probes.Table) census {
@@ -46,12 +70,15 @@ func (u *Unit) census(table *probes.Table) census {
 	u.mu.Lock()
 	scope := u.scope
 	u.mu.Unlock()
+	if boot := handle.Leader.Boot; boot != "" && boot != probes.BootID() {
+		return census{}
+	}
 
 	members := map[int]probes.Process{}
 	var add func([]probes.Process)
 	add = func(processes []probes.Process) {
 		for _, p := range processes {
-			if _, known := members[p.PID]; known || p.PID == os.Getpid() || p.Session != handle.Leader.PID && standsApart(p) {
+			if _, known := members[p.PID]; known || p.PID == os.Getpid() || p.Session != handle.Leader.PID && handle.isForeign(p) {
 				continue
 			}
 			members[p.PID] = p
@@ -60,7 +87,9 @@ func (u *Unit) census(table *probes.Table) census {
 			}
 		}
 	}
-	add(u.session(table))
+	session := u.session(table)
+	add(session)
+	u.noteForebears(session)
 	marked, writers := u.marked(unclaimed(table)), u.writers(unclaimed(table))
 	isMember := func(p probes.Process) bool { _, ok := members[p.PID]; return ok }
 	if !scope.SessionOnly {
@@ -70,29 +99,25 @@ func (u *Unit) census(table *probes.Table) census {
 			}
 		}
 		add(writers)
+		if scope.Daemons {
+			add(marked)
+		}
 		add(portHolders(scope.Ports, slices.DeleteFunc(slices.Clone(marked), isMember)))
 	}
 	return census{
 		members:  slices.SortedFunc(maps.Values(members), olderFirst),
-		detached: slices.DeleteFunc(slices.SortedFunc(slices.Values(marked), olderFirst), isMember),
+		detached: slices.DeleteFunc(marked, isMember),
 	}
-}
-
-func (u *Unit) marked(table *probes.Table) []probes.Process {
-	handle := u.Handle()
-	return table.WithVariable(MarkerVariable, handle.Marker, handle.Leader.Start)
 }
 
 // writers need no marker, which a process that retitles itself can erase:
 // the FIFOs are as particular to one start as the marker is.
 func (u *Unit) writers(table *probes.Table) []probes.Process {
 	since := u.Handle().Leader.Start
+	if u.dir == "" {
+		return table.Writing(u.pipe, since)
+	}
 	return slices.Concat(table.Writing(u.fifo("out"), since), table.Writing(u.fifo("err"), since))
-}
-
-func standsApart(p probes.Process) bool {
-	marker, _ := probes.Variable(p.PID, MarkerVariable)
-	return marker == NoUnit
 }
 
 func portHolders(ports []int, among []probes.Process) (holders []probes.Process) {

@@ -5,19 +5,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/paddock-run/paddock/probes"
 	"golang.org/x/sys/unix"
 )
+
+var errFewDescriptors = errors.New("the supervisor has too many files open; run `paddock up` from a shell with a higher `ulimit -Hn`")
 
 // A Command is a program with its arguments, folder and whole environment.
 type Command struct {
 	Args []string
 	Dir  string
 	Env  []string
+	// Inherit is an Inheritance for a unit to have in place of its starter's. It may be empty.
+	Inherit string
 }
 
 // An Input is what a unit reads from.
@@ -98,29 +100,6 @@ func Spawn(dir string, handle Handle, command Command, input Input, scope Scope,
 	return u, nil
 }
 
-func (u *Unit) fork(program string, command Command, files []*os.File) error {
-	env := slices.DeleteFunc(slices.Clone(command.Env), func(entry string) bool { return strings.HasPrefix(entry, MarkerVariable+"=") })
-	pid, err := syscall.ForkExec(program, command.Args, &syscall.ProcAttr{
-		Dir:   command.Dir,
-		Env:   append(env, MarkerVariable+"="+u.handle.Marker),
-		Files: []uintptr{files[0].Fd(), files[1].Fd(), files[2].Fd()},
-		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: u.terminal != nil},
-	})
-	switch {
-	case errors.Is(err, syscall.ENOEXEC):
-		return fmt.Errorf("cannot run %s: %w; a script needs a #! line", command.Args[0], err)
-	case errors.Is(err, syscall.ENOENT):
-		return fmt.Errorf("cannot run %s: the interpreter on its #! line does not exist, or the script has CRLF line ends", command.Args[0])
-	case err != nil:
-		return fmt.Errorf("cannot run %s: %w", command.Args[0], err)
-	}
-	// It is not reaped yet, so the pid is still this process.
-	leader, _ := probes.Lookup(pid)
-	u.handle.Leader = leader.Identity
-	u.handle.Leader.PID = pid
-	return nil
-}
-
 // connect returns the unit's stdin, stdout and stderr, and starts reading the last two.
 func (u *Unit) connect(input Input, output Output) (files []*os.File, err error) {
 	if input == TerminalInput {
@@ -151,6 +130,10 @@ func (u *Unit) readOutput(output Output) error {
 		fd, err := unix.Open(u.fifo(stream), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 		if err != nil {
 			return fmt.Errorf("cannot read %s: %w", u.fifo(stream), err)
+		}
+		if probes.IsReserved(fd) {
+			_ = unix.Close(fd)
+			return errFewDescriptors
 		}
 		u.pumps = append(u.pumps, startPump(fd, sink, output.Vital))
 	}

@@ -48,6 +48,9 @@ func (u *Unit) Stop(ctx context.Context, policy StopPolicy) (left []probes.Proce
 	}
 	steps = append(steps, Step{policy.Signal, policy.Grace}, Step{syscall.SIGKILL, afterKilling})
 	err = Ladder{Look: s.look, Steps: steps, Send: s.signal, Wait: s.wait, Killing: s.killing, due: s.due}.Stop(ctx)
+	if err == nil {
+		awaitReaping(s.killed)
+	}
 	return s.detached, err
 }
 
@@ -57,6 +60,7 @@ type stopper struct {
 	policy StopPolicy
 	// detached is from the latest look.
 	detached []probes.Process
+	killed   []probes.Process
 	// turns is nil except while the processes get the stop signal in turn.
 	turns *turns
 }
@@ -110,6 +114,7 @@ func (s *stopper) wait(ctx context.Context, members []probes.Process) {
 }
 
 func (s *stopper) killing(members []probes.Process) {
+	s.killed = members
 	// A unit whose own signal is SIGKILL has outlasted no grace.
 	if s.policy.Signal != syscall.SIGKILL {
 		s.policy.Killing(members)
@@ -150,7 +155,17 @@ func Signal(id probes.Identity, signal syscall.Signal) error {
 		return err
 	}
 	defer func() { _ = process.Release() }()
-	if !id.Alive() {
+	alive := false
+	check := func() { alive = id.Alive() }
+	if probes.Reliably(check) != nil {
+		// The pin may have taken the last descriptor.
+		_ = process.Release()
+		if err := probes.Reliably(check); err != nil || !alive {
+			return err
+		}
+		return syscall.Kill(id.PID, signal)
+	}
+	if !alive {
 		return nil
 	}
 	if err := process.Signal(signal); !errors.Is(err, os.ErrProcessDone) {

@@ -15,9 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/paddock-run/paddock/probes"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -36,6 +35,10 @@ type Handle struct {
 	Marker string `json:"marker"`
 	// Leader is zero if the handle was stored before the spawn.
 	Leader probes.Identity `json:"leader,omitzero"`
+	// Tagged is true if the unit was started with a tag, where the OS has them.
+	Tagged bool `json:"tagged,omitempty"`
+	// LeaderID is the ID of the leader's probes.Origin.
+	LeaderID uint64 `json:"leader_id,omitempty"`
 	// Strays are the members outside the session, as found when a stop began.
 	Strays []probes.Identity `json:"strays,omitempty"`
 
@@ -45,7 +48,7 @@ type Handle struct {
 
 // NewHandle returns the handle of a unit that is yet to start. Store it first:
 // with it, the unit is found whenever its starter dies.
-func NewHandle(name string) Handle { return Handle{Name: name, Marker: rand.Text()[:16]} }
+func NewHandle(name string) Handle { return Handle{Name: name, Marker: rand.Text()[:16], Tagged: true} }
 
 // Handles lists the units that have left their FIFOs in dir, which finds even
 // those whose stored handle is lost.
@@ -66,6 +69,8 @@ type Scope struct {
 	SessionOnly bool
 	// Ports are the declared ones: a marked process that holds one belongs.
 	Ports []int
+	// Daemons makes everything that the command started belong, however it has detached.
+	Daemons bool
 }
 
 // Output receives what a unit prints. Each writer is closed at its end.
@@ -87,7 +92,9 @@ type Sink interface {
 // A Unit is a command and all that it has started.
 type Unit struct {
 	// dir holds the FIFOs, and has no symbolic link in its path.
-	dir      string
+	dir string
+	// pipe names the output of a unit that has no FIFOs.
+	pipe     string
 	pumps    []*pump
 	terminal *Terminal
 
@@ -100,6 +107,8 @@ type Unit struct {
 	// witnesses were in the session when it was last known to be ours, at vouchedAt.
 	witnesses []probes.Identity
 	vouchedAt time.Time
+	// forebears holds the origin IDs of the processes that were seen to be from this start.
+	forebears map[uint64]bool
 }
 
 // An Exit is how a process ended. The zero value is an end that nobody saw.

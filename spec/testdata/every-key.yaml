@@ -42,6 +42,7 @@ applications:
         max_restarts: 0
         watch: ["**/*.py", "!tests/**"]
         tty: true
+        daemon: true
       indexer:
         repo: ~/indexer
         command: ./index --metrics ${{ site.ports.metrics }}

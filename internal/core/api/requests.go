@@ -40,6 +40,8 @@ type ApplyRequest struct {
 	Mode Mode `json:"mode"`
 	// Caller is the caller's environment. Without it, the stored one serves.
 	Caller verbatim.Map `json:"caller"`
+	// Inherit is the caller's umask, niceness and limits: a unit.Inheritance. Without it, the stored one serves.
+	Inherit string `json:"inherit,omitempty"`
 	// Holder is a foreground `up`, whose end releases the resources. Zero is detached.
 	Holder probes.Identity `json:"holder,omitzero"`
 	// Throwaway has the whole project deleted, data and all, when Holder ends.

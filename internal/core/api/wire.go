@@ -62,6 +62,8 @@ const (
 type Hello struct {
 	Build      Build           `json:"build"`
 	Supervisor probes.Identity `json:"supervisor"`
+	// Inherit is the supervisor's own unit.Inheritance.
+	Inherit string `json:"inherit,omitempty"`
 }
 
 // A Call is the client's one request.

@@ -42,6 +42,11 @@ func (c *Client) reach(ctx context.Context) (*connection, error) {
 				c.warn(fmt.Sprintf("the supervisor (pid %d) is an older paddock; it is replaced once it runs no `tty: true` process or dashboard terminal, and is not `paddock serve`", conn.hello.Supervisor.PID))
 			}
 			continue
+		case err == nil && c.program == "" && !askedToRetire[conn.hello.Supervisor] && !conn.hello.Build.NewerThan(version.Build()) && unit.FreerThan(conn.hello.Inherit):
+			// It could not give units this caller's limits and niceness. The next one adopts them all.
+			askedToRetire[conn.hello.Supervisor] = true
+			_, _ = retire(ctx, conn)
+			continue
 		case !errors.Is(err, errLost):
 			return conn, err
 		case started == nil && (!c.lostToAnUpgrade() || time.Since(began) > upgradeWait):
@@ -108,6 +113,8 @@ func startSupervisor(config settings.Settings, program string) (<-chan error, er
 		defer log.Close()
 		cmd.Stderr = log
 	}
+	// Reading it changes the umask for an instant, which the supervisor must not inherit.
+	_ = unit.Inheritance()
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start the supervisor: %w", err)
 	}

@@ -83,7 +83,7 @@ func start(dataDir string) error {
 	cmd.Env = []string{"PADDOCK_DATA_DIR=" + dataDir, unit.MarkerVariable + "=" + unit.NoUnit, "GOMAXPROCS=1"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err == nil {
-		err = cmd.Start()
+		err = unit.Untagged(cmd.Start)
 	}
 	if err != nil {
 		started.Delete(dataDir)

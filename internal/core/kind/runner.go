@@ -52,6 +52,8 @@ type Definition struct {
 	*spec.Resource
 	Fields     []reconcile.Field
 	Generation uint64
+	// Inherit is the unit.Inheritance of whoever applied it. It is no field, so it restarts nothing.
+	Inherit string
 	// Binds holds the ports that it will listen on, which must be free for it to start.
 	Binds map[string]int
 	// Launch is the runner's own.

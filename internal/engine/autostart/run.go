@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
+	"github.com/paddock-run/paddock/runtime/unit"
 )
 
 func logFile(dataDir string) string { return filepath.Join(dataDir, "run", "autostart.log") }
@@ -72,7 +73,7 @@ func (c choice) bringUp(ctx context.Context, config settings.Settings, superviso
 	}
 	var goals []api.Goal
 	for _, selection := range selections {
-		request := api.ApplyRequest{Selection: selection, Mode: api.ModeUp, Caller: overlaid(session, c.Environment), StopGrace: config.StopGrace}
+		request := api.ApplyRequest{Selection: selection, Mode: api.ModeUp, Caller: overlaid(session, c.Environment), Inherit: unit.Inheritance(), StopGrace: config.StopGrace}
 		accepted, err := client.Call(ctx, supervisor, api.Apply, request)
 		if err != nil {
 			say(err.Error())

@@ -41,6 +41,8 @@ type State struct {
 	// Basics is the part of Caller that finds programs and holds no secret. It outlasts `down` and a reboot.
 	Basics verbatim.Map `json:"basics,omitempty"`
 
+	// Inherit is the umask, niceness and limits of the latest apply that had any. It outlasts `down`.
+	Inherit string `json:"inherit,omitempty"`
 	// Location repeats project.json, so that nothing is ever started without one.
 	Location spec.Location `json:"location"`
 }
@@ -51,6 +53,8 @@ type Want struct {
 	// Holders are the foreground `up`s that asked for it.
 	Holders    []probes.Identity `json:"holders,omitempty"`
 	Generation uint64            `json:"generation,omitempty"`
+	// Inherit is the umask, niceness and limits of whoever last applied it.
+	Inherit string `json:"inherit,omitempty"`
 	Target
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -154,6 +155,7 @@ func (p *Project) Remember(_ context.Context, request api.ApplyRequest) (struct{
 	if len(request.Caller) > 0 {
 		change.Next.OfferCaller(request.Caller)
 	}
+	change.Next.Inherit = cmp.Or(change.Next.Inherit, request.Inherit)
 	defer p.loop.Wake()
 	return struct{}{}, change.Commit()
 }

@@ -64,6 +64,7 @@ func (pr *proposer) propose(ctx context.Context) (proposal, error) {
 			return proposal{}, err
 		}
 		d.scope = taken.Scope
+		d.next.ChangeInherit(request.Inherit, d.scope)
 		if !keepsCallers {
 			d.next.ChangeCaller(request.Caller, desired.Set(d.scope))
 		}

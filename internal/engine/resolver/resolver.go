@@ -62,6 +62,7 @@ func (r *Resolver) Define(resource *spec.Resource) (kind.Definition, error) {
 		return runner.Define(r.scopeOf(resource.ID), resource)
 	})
 	definition.Generation = r.state.Wanted[resource.ID].Generation
+	definition.Inherit = r.state.Wanted[resource.ID].Inherit
 	return definition, err
 }
 

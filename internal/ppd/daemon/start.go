@@ -133,7 +133,7 @@ func (s Store) spawn(r Record) (pid int, err error) {
 func detach(cmd *exec.Cmd, env guard.Env) (pid int, err error) {
 	env[unit.MarkerVariable] = unit.NoUnit
 	cmd.Env, cmd.SysProcAttr = env.List(), &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	if err := unit.Untagged(cmd.Start); err != nil {
 		return 0, fmt.Errorf("cannot run %s: %w", cmd.Path, err)
 	}
 	go func() { _ = cmd.Wait() }()

@@ -12,12 +12,11 @@ import (
 	"time"
 
 	"github.com/creack/pty"
-	"golang.org/x/sys/unix"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -77,7 +76,11 @@ func startShell(place Place, size Size) (*shell, error) {
 		return nil, api.Usagef("%v; set SHELL to a shell that is installed", err)
 	}
 	cmd := &exec.Cmd{Path: program, Args: command.Args, Dir: command.Dir, Env: command.Env}
-	blocking, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: uint16(size.Rows), Cols: uint16(size.Columns)})
+	var blocking *os.File
+	err = unit.Untagged(func() (err error) {
+		blocking, err = pty.StartWithSize(cmd, &pty.Winsize{Rows: uint16(size.Rows), Cols: uint16(size.Columns)})
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s on a terminal: %w", program, err)
 	}

@@ -102,6 +102,7 @@ export const sectionsOf: Record<Kind, Section[]> = {
         description,
         enabled,
         optional,
+        flag("daemon", "Daemon", "What it detaches is followed and stopped too."),
         flag("tty", "Terminal", "It gets one, for `paddock attach`."),
         table("ports", "Further ports", "port", { codec: codecs.port, placeholder: "auto" }),
         path,

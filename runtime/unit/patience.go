@@ -1,0 +1,51 @@
+package unit
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/paddock-run/paddock/probes"
+)
+
+const (
+	// Some containers have a pid 1 that reaps only every second or two.
+	reapPatience = 3 * time.Second
+	// A daemon binds its port within this long of detaching.
+	bindPatience = 2 * time.Second
+)
+
+// neverReaped is set once pid 1 has outlasted reapPatience, so that no other stop waits for it.
+var neverReaped atomic.Bool
+
+// awaitReaping waits until killed processes are not even zombies. They had no
+// time to remove their pid files, which the next start would take for live.
+func awaitReaping(killed []probes.Process) {
+	if len(killed) == 0 || neverReaped.Load() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), reapPatience)
+	defer cancel()
+	exists := func(p probes.Process) bool { now, _ := probes.Lookup(p.PID); return now.Identity == p.Identity }
+	if probes.Poll(ctx, func() bool { return !slices.ContainsFunc(killed, exists) }) != nil {
+		neverReaped.Store(true)
+	}
+}
+
+// AwaitBinding gives a daemon that has only just detached the time to bind a
+// declared port, which shows that it belongs. Call it before stopping a unit that was never ready.
+func (u *Unit) AwaitBinding() {
+	u.mu.Lock()
+	scope := u.scope
+	u.mu.Unlock()
+	if len(scope.Ports) == 0 || scope.SessionOnly || scope.Daemons {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), bindPatience)
+	defer cancel()
+	_ = probes.Poll(ctx, func() bool {
+		found, err := u.confirmedLook()
+		return err != nil || len(found.detached) == 0 || len(portHolders(scope.Ports, found.members)) > 0
+	})
+}
