@@ -152,7 +152,7 @@ func (f *faults) census() string {
 func TestFaults(t *testing.T) {
 	need(t, "setsid")
 	f := &faults{world: newWorld(t, ""), random: rand.New(rand.NewPCG(*faultSeed, 0)), edits: slices.Repeat([]int{1}, len(faultShapes)), count: map[string]int{}}
-	bystander := f.startSessionLeader("sleep", "99999")
+	bystander := f.startSessionLeader("sleep", "099999")
 	f.save()
 	for round := 2; round < 2+*faultRounds; round++ {
 		for range 1 + f.random.IntN(3) {
