@@ -19,7 +19,7 @@ import (
 func dbCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "db",
-		Usage: "look into, query, snapshot and reset the project's PostgreSQL databases",
+		Usage: "look into, query, snapshot, dump and reset the project's PostgreSQL databases",
 		Description: examples(
 			"paddock db tables", "what the database holds",
 			`paddock db query "select * from users"`, "read, with no way to write",
@@ -32,6 +32,7 @@ func dbCommand() *cli.Command {
 			dbDiscoverCommand(), dbInfoCommand(), dbListCommand(), dbSchemasCommand(), dbTablesCommand(), dbDescribeCommand(),
 			dbQueryCommand(), dbExecuteCommand(), dbPsqlCommand(), dbURLCommand(),
 			dbCreateCommand(), dbDropCommand(), dbSnapshotCommand(), dbRestoreCommand(), dbResetCommand(),
+			dbDumpCommand(), dbLoadCommand(),
 		},
 	}
 }
@@ -76,7 +77,7 @@ func (in *invocation) chosenCluster(ctx context.Context, from *client.Client) (d
 	}
 	for _, cluster := range clusters {
 		if cluster.ID == id {
-			return dbtools.Cluster{Cluster: cluster, StatementTimeout: in.settings.StatementTimeout}, nil
+			return dbtools.Cluster{Cluster: cluster, StatementTimeout: in.settings.StatementTimeout, Notify: func(text string) { warn(text) }}, nil
 		}
 	}
 	return dbtools.Cluster{}, fmt.Errorf("the supervisor knows no cluster %s; see `paddock status`", id)

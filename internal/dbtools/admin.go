@@ -21,32 +21,107 @@ type admin struct {
 	evictor *pgx.Conn
 }
 
-// adminLock is "paddock2" in ASCII.
-const adminLock = 0x706164646f636b32
+const (
+	// adminLock is "paddock2" in ASCII.
+	adminLock = 0x706164646f636b32
+	// scratchLock, with the hash of a scratch database's name, is held by the load that is filling it.
+	scratchLock = 0x70616464
+)
 
-func (c Cluster) administer(ctx context.Context, work func(admin) error) error {
+func (c Cluster) withAdmin(ctx context.Context, work func(admin) error) error {
 	var a admin
 	var err error
 	if a.worker, err = c.connect(ctx, c.User, 0); err != nil {
 		return err
 	}
 	defer a.worker.Close(ctx)
-	if _, err := a.worker.Exec(ctx, "select pg_advisory_lock($1)", int64(adminLock)); err != nil {
-		return err
-	}
 	if a.evictor, err = c.connect(ctx, c.User, 0); err != nil {
 		return err
 	}
 	defer a.evictor.Close(ctx)
-	if err := work(a); err != nil {
+	return work(a)
+}
+
+func (a admin) tryLock(ctx context.Context) (locked bool, err error) {
+	err = a.worker.QueryRow(ctx, "select pg_try_advisory_lock($1)", int64(adminLock)).Scan(&locked)
+	return locked, err
+}
+
+// administer runs work under the cluster's lock, so work must not wait for a person.
+func (c Cluster) administer(ctx context.Context, work func(admin) error) error {
+	return c.withAdmin(ctx, func(a admin) error {
+		locked, err := a.tryLock(ctx)
+		if err == nil && !locked {
+			if c.Notify != nil {
+				c.Notify("waiting for another `paddock db` command on " + c.ID)
+			}
+			_, err = a.worker.Exec(ctx, "select pg_advisory_lock($1)", int64(adminLock))
+		}
+		if err == nil {
+			err = work(a)
+		}
+		if err == nil {
+			a.dropLeftovers(ctx)
+		}
+		return err
+	})
+}
+
+var (
+	errUnconfirmed = errors.New("not confirmed yet")
+	errAppeared    = errors.New("another command has changed what this would replace; run it again")
+)
+
+// administerAsking is administer for work that confirms before it changes anything.
+// The question is asked with the lock let go, and the work then starts over.
+func (c Cluster) administerAsking(ctx context.Context, confirm Confirm, work func(admin, Confirm) error) error {
+	var asked string
+	err := c.administer(ctx, func(a admin) error {
+		return work(a, func(harm string) error {
+			asked = harm
+			return errUnconfirmed
+		})
+	})
+	if !errors.Is(err, errUnconfirmed) {
 		return err
 	}
-	// Under the lock, any scratch database is what a killed run left.
-	leftovers, _ := collect[struct{ Name string }](ctx, a.worker, "select datname from pg_database where strpos(datname, $1) = 1", scratchPrefix)
-	for _, leftover := range leftovers {
-		_ = a.drop(ctx, leftover.Name)
+	if err := confirm(asked); err != nil {
+		return err
 	}
-	return nil
+	return c.administer(ctx, func(a admin) error {
+		return work(a, func(harm string) error {
+			if harm != asked {
+				return errAppeared
+			}
+			return nil
+		})
+	})
+}
+
+// sweep drops what killed runs left, unless another admin is at work and so will.
+func (c Cluster) sweep(ctx context.Context) error {
+	return c.withAdmin(ctx, func(a admin) error {
+		locked, err := a.tryLock(ctx)
+		if locked {
+			a.dropLeftovers(ctx)
+		}
+		return err
+	})
+}
+
+// dropLeftovers needs the cluster's lock. Under it, any scratch database or role that no load holds is what a killed run left.
+func (a admin) dropLeftovers(ctx context.Context) {
+	leftovers, _ := collect[struct{ Name string }](ctx, a.worker, `
+		select datname from pg_database where strpos(datname, $1) = 1
+		union select rolname from pg_roles where strpos(rolname, $1) = 1`, scratchPrefix)
+	for _, leftover := range leftovers {
+		var abandoned bool
+		_ = a.worker.QueryRow(ctx, "select pg_try_advisory_lock($1, hashtext($2))", scratchLock, leftover.Name).Scan(&abandoned)
+		if abandoned {
+			_ = a.drop(ctx, leftover.Name)
+			_, _ = a.worker.Exec(ctx, "drop role if exists "+identifier(leftover.Name))
+		}
+	}
 }
 
 // To copy, rename or drop a database the server locks it, which holds new sessions at the door, and then

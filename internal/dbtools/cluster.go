@@ -22,6 +22,8 @@ type Cluster struct {
 	api.Cluster
 	// StatementTimeout bounds reading and the caller's SQL, but not the copying of a database.
 	StatementTimeout time.Duration
+	// Notify, if set, is told why a tool is waiting.
+	Notify func(string)
 }
 
 // Choose returns the id of the cluster that is named, else of the only one, else of the only enabled one.
@@ -83,22 +85,28 @@ func (c Cluster) Login(database string) (login pg.Login, declared bool) {
 // Psql returns the cluster's psql and an environment that logs it in.
 func (c Cluster) Psql(ctx context.Context, database string, caller map[string]string) (program string, environment map[string]string, err error) {
 	login, _ := c.Login(database)
+	environment, err = c.environment(ctx, login, caller)
+	// Without the cluster's own programs, the one on the PATH serves.
+	return c.Install.Program("psql"), environment, err
+}
+
+// environment returns the caller's, with a login for libpq's programs.
+func (c Cluster) environment(ctx context.Context, login pg.Login, caller map[string]string) (map[string]string, error) {
 	// Connecting proves that the port is this cluster's, and finds out whether only its socket takes the login.
 	conn, err := c.connect(ctx, login, 0)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	defer conn.Close(ctx)
 	login.Port = int(conn.Config().Port)
-	environment = login.Variables()
+	environment := login.Variables()
 	environment["PGHOST"] = conn.Config().Host
 	for name, value := range caller {
 		if _, set := environment[name]; !set && !slices.Contains(pg.Redirecting, name) {
 			environment[name] = value
 		}
 	}
-	// Without the cluster's own programs, the one on the PATH serves.
-	return c.Install.Program("psql"), environment, nil
+	return environment, nil
 }
 
 func (c Cluster) connect(ctx context.Context, login pg.Login, timeout time.Duration) (*pgx.Conn, error) {

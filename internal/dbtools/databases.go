@@ -40,7 +40,7 @@ func (c Cluster) Drop(ctx context.Context, name string, confirm Confirm) error {
 	if err := c.guard("drop", name); err != nil {
 		return err
 	}
-	return c.administer(ctx, func(a admin) error {
+	return c.administerAsking(ctx, confirm, func(a admin, confirm Confirm) error {
 		if entry, err := a.find(ctx, name); err != nil {
 			return err
 		} else if entry == nil {
@@ -66,7 +66,7 @@ func (c Cluster) Reset(ctx context.Context, name string, confirm Confirm, apply 
 		return api.Usagef("%s does not declare %q, so there is nothing to reset it to; use `paddock db drop` and `paddock db create`", c.ID, name)
 	}
 	var old *label
-	err := c.administer(ctx, func(a admin) error {
+	err := c.administerAsking(ctx, confirm, func(a admin, confirm Confirm) error {
 		entry, err := a.find(ctx, name)
 		if err != nil || entry == nil {
 			return err

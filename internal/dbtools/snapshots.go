@@ -99,7 +99,7 @@ func (c Cluster) TakeSnapshot(ctx context.Context, database, name string, confir
 	if err := c.guard("snapshot", database); err != nil {
 		return snapshot, err
 	}
-	err = c.administer(ctx, func(a admin) error {
+	err = c.administerAsking(ctx, confirm, func(a admin, confirm Confirm) error {
 		source, err := a.find(ctx, database)
 		if err != nil {
 			return err
@@ -131,7 +131,7 @@ func (c Cluster) Restore(ctx context.Context, database, name string, confirm Con
 	if err := c.guard("restore", database); err != nil {
 		return snapshot, err
 	}
-	err = c.administer(ctx, func(a admin) error {
+	err = c.administerAsking(ctx, confirm, func(a admin, confirm Confirm) error {
 		if snapshot, err = a.findSnapshot(ctx, database, name); err != nil {
 			return err
 		}
@@ -163,7 +163,7 @@ func (c Cluster) DeleteSnapshot(ctx context.Context, database, name string, conf
 	if err := checkName("snapshot", name); err != nil {
 		return snapshot, err
 	}
-	err = c.administer(ctx, func(a admin) error {
+	err = c.administerAsking(ctx, confirm, func(a admin, confirm Confirm) error {
 		if snapshot, err = a.findSnapshot(ctx, database, name); err != nil {
 			return err
 		}
