@@ -94,6 +94,10 @@ package paddock
 	max_restarts: *5 | int & >=0 @expect("a whole number, 0 or more")
 	// How to end it.
 	stop: #Stop
+	// When false, it gets nothing of the env and env_file of its project and application.
+	inherit: *true | bool
+	#Service
+
 	// When true it gets a terminal, for `paddock attach` and debuggers. Unless
 	// it is a job, the default is its application's or the file's.
 	tty: *false | bool
@@ -101,7 +105,71 @@ package paddock
 	daemon: *false | bool
 }
 
-// A readiness probe: at most one of tcp, http, log and exec.
+// What makes a process a server of data.
+#Service: {
+	// A preset whose keys it starts from: redis, valkey, mysql, mariadb, memcached, nats, or the path of a file.
+	uses?: #NonEmpty
+	// The preset's options. It gets each as WITH_<NAME>, a list with an item on each line.
+	with?: {[#Name]: #Text | [...#Text]} @each("text, or a list of text")
+	// The scheme of its url. Only http and https are shown as links.
+	scheme: *"http" | =~"^[a-z][a-z0-9+.-]*$" @expect("a URL's scheme, such as grpc or redis")
+	// The host of its url.
+	host: *"localhost" | "127.0.0.1"
+	// Puts a generated password in its url. It gets LOGIN_USER and LOGIN_PASSWORD.
+	login?: #Login
+	// Where its program is, if not on PATH, and how to install it.
+	find?: #Find
+	// When true it has a folder of its own, as DATA_DIR, which outlasts `paddock down`.
+	data: *false | bool
+	// A command that fills its data when that is new, whole or not at all.
+	setup?: #Command @expect("a shell string, or a list of a program and its arguments")
+	// A command that fills a worktree's data from the main checkout's running process.
+	copy?: #Command @expect("a shell string, or a list of a program and its arguments")
+}
+
+// The login in a process's url.
+#Login: {
+	// Its user, if the server has users.
+	user?: #Text
+	// The path of the url.
+	database?: #Text
+	// When true, the server takes the password at each start. Otherwise it stays with the data.
+	renew: *false | bool
+}
+
+// Where to look for a program. Its folder goes in front of PATH.
+#Find: {
+	// The program's name.
+	program!: #NonEmpty
+	// Globs of folders to look in after PATH.
+	in?: [...#NonEmpty]
+	// Programs to which a link of that name does not count.
+	except?: [...#NonEmpty]
+	// The package that has it, for each package manager.
+	install?: #Install
+}
+
+// The packages of a program.
+#Install: {
+	// On Debian and Ubuntu.
+	apt?: #NonEmpty
+	// On Fedora.
+	dnf?: #NonEmpty
+	// In Homebrew.
+	brew?: #NonEmpty
+	// In conda-forge.
+	conda?: #NonEmpty
+}
+
+// An exchange with a server in its own protocol.
+#Reply: {
+	// What to send once connected.
+	send?: string
+	// A regular expression (RE2) that its answer matches.
+	match!: #NonEmpty
+}
+
+// A readiness probe: at most one of tcp, http, log, exec and reply.
 #Ready: {
 	// A port, or host:port, that accepts connections.
 	tcp?: #Text @expect("a port or host:port")
@@ -111,6 +179,8 @@ package paddock
 	log?: #NonEmpty
 	// A command that exits with 0.
 	exec?: #Command @expect("a shell string, or a list of a program and its arguments")
+	// An answer that port gives.
+	reply?: #Reply
 	// A fixed pace, for a costly probe. By default it starts fast and backs off.
 	interval?: #Duration @expect("a duration such as 500ms, 10s or 1m30s")
 	// How long `paddock up` waits. The process runs on afterwards.
@@ -158,6 +228,8 @@ package paddock
 
 	// The major version. The default is the newest installed when it is created.
 	version?: int & >=9 & <=99 @expect("a major version such as 17")
+	// The locale of a new cluster. By default text sorts by code point, on every system.
+	locale?: #NonEmpty
 	// Its port. With data_dir, the default is the cluster's own.
 	port: *"auto" | #Port @expect("a number from 1 to 65535, auto or {prefer: NUMBER}")
 	// The data directory of a cluster that exists already.
@@ -196,7 +268,7 @@ package paddock
 	owner?: #SQLName @expect("the name of a role")
 	// Extensions to create in it.
 	extensions?: [...#SQLName] @each("the name of an extension")
-	// SQL files, relative to this file, run once when the database is created.
+	// SQL files, dumps, shell scripts or folders of them, relative to this file, run once when the database is created.
 	init?: [...#NonEmpty]
 }
 

@@ -153,7 +153,13 @@ func (b *builder) undefinedResource(r Reference, s scope) error {
 func (b *builder) safety(r Reference) Safety {
 	switch {
 	case r.Resource != "":
-		return b.names.byID[r.Resource].kind.References[r.Field]
+		target := b.names.byID[r.Resource]
+		if target.kind.safety != nil {
+			if safety, differs := target.kind.safety(r.Field, target.Value); differs {
+				return safety
+			}
+		}
+		return target.kind.References[r.Field]
 	case r.Field == "id":
 		return ShellSafe
 	}

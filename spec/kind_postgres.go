@@ -32,6 +32,7 @@ var postgresKind = &kind{
 type Postgres struct {
 	// Version is the major version, or zero when the file gives none.
 	Version             int      `json:"version,omitempty"`
+	Locale              string   `json:"locale,omitempty"`
 	DataDir             Template `json:"data_dir,omitempty"`
 	BinDir              Template `json:"bin_dir,omitempty"`
 	LogFile             Template `json:"log_file,omitempty"`
@@ -89,6 +90,7 @@ func buildPostgres(b *builder, d *declaration, s scope, r *Resource) {
 	node := d.Value
 	p := &Postgres{
 		Version:             node.Get("version").Int(),
+		Locale:              node.Get("locale").String(),
 		DataDir:             b.template(node.Get("data_dir"), s),
 		BinDir:              b.template(node.Get("bin_dir"), s),
 		LogFile:             b.template(node.Get("log_file"), s),
@@ -163,6 +165,9 @@ func (b *builder) checkOwner(d *declaration, owner *yamltree.Node) {
 	b.Errorf(owner.Position, "the owner %q is not a role of %q%s", owner.Text, d.id, hint)
 }
 
+// TemplateDatabase is the one that new databases are copies of. Declared beside another, it is never the default.
+const TemplateDatabase = "template1"
+
 // databaseFields are the references that are about one database of a cluster.
 var databaseFields = []string{"url", "user", "password", "name"}
 
@@ -188,6 +193,8 @@ func resolveDatabase(r *Reference, cluster *yamltree.Node) error {
 		r.Database = maintenance
 	case len(databases.Pairs()) == 1:
 		r.Database = databases.Entries[0].Key
+	case len(databases.Pairs()) == 2 && databases.Get(TemplateDatabase) != nil:
+		r.Database = slices.DeleteFunc(keysOf(databases), func(name string) bool { return name == TemplateDatabase })[0]
 	default:
 		return fmt.Errorf("%q has several databases; name one, as in %[1]s.databases.%s.%s", r.Resource, databases.Entries[0].Key, r.Field)
 	}

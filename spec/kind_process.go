@@ -20,12 +20,17 @@ const KindProcess = "process"
 
 var processKind = &kind{
 	Section: Section{
-		Key:        "processes",
-		Kind:       KindProcess,
-		References: map[string]Safety{"port": ShellSafe, "ports": ShellSafe, "host": ShellSafe, "url": ShellSafe, "dir": Plain},
+		Key:  "processes",
+		Kind: KindProcess,
+		References: map[string]Safety{
+			"port": ShellSafe, "ports": ShellSafe, "host": ShellSafe, "url": ShellSafe, "dir": Plain,
+			"data": Plain, "user": Plain, "password": Secret, "name": Plain,
+		},
 	},
 	build:     buildProcess,
 	templates: templatesInProcess,
+	resolve:   resolveInProcess,
+	safety:    safetyInProcess,
 }
 
 // The values of Process.Restart.
@@ -51,17 +56,19 @@ type Process struct {
 	Stop        Stop        `json:"stop"`
 	TTY         bool        `json:"tty,omitempty"`
 	Daemon      bool        `json:"daemon,omitempty"`
+	Service
 }
 
-// Ready holds at most one of the four probes.
+// Ready holds at most one probe.
 type Ready struct {
 	// TCP is a port or host:port.
 	TCP Template `json:"tcp,omitempty"`
 	// HTTP is a URL, or a path (starting with "/") on the main port.
 	HTTP Template `json:"http,omitempty"`
 	// Log is a regexp, matched against each line of output.
-	Log  string  `json:"log,omitempty"`
-	Exec Command `json:"exec,omitzero"`
+	Log   string  `json:"log,omitempty"`
+	Exec  Command `json:"exec,omitzero"`
+	Reply *Reply  `json:"reply,omitempty"`
 	// Interval is zero unless the file fixes the probe's pace.
 	Interval time.Duration `json:"interval,omitempty"`
 	Timeout  time.Duration `json:"timeout"`
@@ -87,7 +94,12 @@ func templatesInProcess(r *Resource) []Template {
 	if p == nil {
 		return nil
 	}
+	var send []Template
+	if p.Ready.Reply != nil {
+		send = append(send, p.Ready.Reply.Send)
+	}
 	return slices.Concat(
+		send, p.templates(),
 		[]Template{p.Repo, p.Dir, p.Ready.TCP, p.Ready.HTTP}, p.Environment.templates(),
 		p.Command.templates(), p.Ready.Exec.templates(), p.Stop.Command.templates())
 }
@@ -97,7 +109,11 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 	if repo := node.Get("repo"); repo.Written() || s.application == "" {
 		s.repo, s.repoNode = b.template(repo, s), repo
 	}
+	if node.Get("inherit").String() == "false" {
+		s.environment = Environment{Path: s.environment.Path}
+	}
 	p := &Process{
+		Service:     b.service(d, s),
 		Command:     b.command(node.Get("command"), s),
 		Repo:        s.repo,
 		Dir:         b.template(node.Get("dir"), s),
@@ -178,6 +194,7 @@ func (b *builder) ready(d *declaration, s scope) Ready {
 		HTTP:     b.template(node.Get("http"), s),
 		Log:      node.Get("log").String(),
 		Exec:     b.command(node.Get("exec"), s),
+		Reply:    b.reply(d, s),
 		Interval: b.positiveDuration(node, "interval"),
 		Timeout:  b.positiveDuration(node, "timeout"),
 	}
@@ -190,14 +207,18 @@ func (b *builder) ready(d *declaration, s scope) Ready {
 	if http := node.Get("http"); http.Is(yamltree.Scalar) {
 		b.checkHTTPProbe(d, http, ready.HTTP)
 	}
-	if _, err := regexp.Compile(ready.Log); err != nil {
+	b.checkRegexp(node.Get("log"), "log")
+	return ready
+}
+
+func (b *builder) checkRegexp(node *yamltree.Node, key string) {
+	if _, err := regexp.Compile(node.String()); err != nil {
 		reason := err.Error()
 		if invalid, ok := errors.AsType[*syntax.Error](err); ok {
 			reason = invalid.Code.String() + " in `" + invalid.Expr + "`"
 		}
-		b.Errorf(node.Get("log").Position, `"log" is not a valid regular expression: %s; to match a symbol itself, put a backslash before it`, reason)
+		b.Errorf(node.Position, `%q is not a valid regular expression: %s; to match a symbol itself, put a backslash before it`, key, reason)
 	}
-	return ready
 }
 
 func isTCPAddress(address string) bool {

@@ -49,14 +49,27 @@ func loadTree(file string, root *yamltree.Node, o Options, report *yamltree.Repo
 	if override := OverrideFile(file); o.Override && exists(override) {
 		root = mergeOverride(root, readTree(override, report))
 	}
-	return compile(file, root, o, report)
+	return compile(file, root, o, report, func(path string) ([]byte, error) { return readBounded(besideFile(file, path)) })
+}
+
+// besideFile returns where a path leads that a file names.
+func besideFile(file, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
 }
 
 // Parse is Load for text alone: it reads no file and no environment. The name
 // is only for the diagnostics.
 func Parse(name string, text []byte) (*Project, Diagnostics) {
+	return ParseWith(name, text, func(string) ([]byte, error) { return nil, errors.New("only the text of one file is at hand") })
+}
+
+// ParseWith is Parse for a file that may name others. read gets their paths as it has them.
+func ParseWith(name string, text []byte, read func(path string) ([]byte, error)) (*Project, Diagnostics) {
 	report := &yamltree.Report{}
-	return compile(name, yamltree.Parse(name, text, report), Options{}, report)
+	return compile(name, yamltree.Parse(name, text, report), Options{}, report, read)
 }
 
 func readTree(file string, report *yamltree.Report) *yamltree.Node {
@@ -87,13 +100,15 @@ func readText(file string, report *yamltree.Report) ([]byte, bool) {
 	return text, err == nil
 }
 
-func compile(name string, root *yamltree.Node, o Options, report *yamltree.Report) (*Project, Diagnostics) {
+func compile(name string, root *yamltree.Node, o Options, report *yamltree.Report, read func(path string) ([]byte, error)) (*Project, Diagnostics) {
 	var project *Project
 	kinds := knownKinds()
 	if root != nil && isWorthValidating(root, kinds, report) {
-		tree := schema.Apply(kinds.schema(), root, report)
+		presets := &presetExpander{Report: report, beside: name, read: read, trees: map[string]*yamltree.Node{}}
+		tree := schema.Apply(kinds.schema(), presets.expand(root), report)
 		wellFormed := !report.Failed()
 		project = build(tree, kinds, o, report)
+		project.Sources = presets.files
 		if o.Policy {
 			// A misspelt key would break rules too, and be reported twice.
 			if rules := readPolicy(name, kinds, report); rules != nil && wellFormed {

@@ -23,6 +23,9 @@ type Project struct {
 	Check     []Step      `json:"check,omitempty"`
 	Release   []Step      `json:"release,omitempty"`
 
+	// Sources lists the other files that it was read from, as the file names them.
+	Sources []string `json:"sources,omitempty"`
+
 	// positions caches a map from id to index in Resources.
 	positions atomic.Value
 }

@@ -50,6 +50,8 @@ type kind struct {
 
 	// resolve checks a reference that has rules of its own, and reports whether r was one.
 	resolve func(r *Reference, entry *yamltree.Node) (bool, error)
+	// safety overrides that of References for one entry, and reports whether it does.
+	safety func(field string, entry *yamltree.Node) (Safety, bool)
 	// hasOwnPort reports whether an entry brings a port, and so is not given the default one.
 	hasOwnPort func(entry *yamltree.Node) bool
 	// checkPort returns why the kind cannot use a port.
@@ -142,7 +144,7 @@ func (t kindTable) schema() string {
 }
 
 // usualFields is the order in which a message lists references. Any others come first, by name.
-var usualFields = []string{"port", "ports", "host", "url", "user", "password", "name", "dir"}
+var usualFields = []string{"port", "ports", "host", "url", "user", "password", "name", "dir", "data"}
 
 // fields returns the keys of References, for a message.
 func (k *kind) fields() []string {

@@ -7,22 +7,26 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/dustin/go-humanize"
+	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/supervisor"
 )
 
 // listData shows the data that paddock keeps for a project or, with no
 // location, for the projects that are gone.
 func (in *invocation) listData(ctx context.Context, selection api.Selection) (api.DataRequest, error) {
-	request := api.DataRequest{Selection: selection}
-	stored, err := client.Call(ctx, in.observer(), api.Data, request)
-	request.Delete = stored
+	request := api.DataRequest{Selection: selection, Delete: []api.StoredData{}}
+	// A supervisor of the first release knows only clusters, and nothing of what must be kept.
+	stored, err := client.Call(ctx, client.Local(in.settings, supervisor.Look), api.Data, request)
 	if err == nil && len(stored) == 0 {
 		fmt.Fprintln(os.Stderr, "No data that paddock keeps is left to delete.")
 	}
-	for _, data := range stored {
-		fmt.Fprintf(os.Stderr, "The data of %s in %s (%s) is in %s\n", data.ID, data.Project, humanize.IBytes(uint64(data.Bytes)), data.Path)
+	fmt.Fprint(os.Stderr, render.StoredData(stored))
+	for _, item := range stored {
+		if item.KeptSince == "" {
+			request.Delete = append(request.Delete, item)
+		}
 	}
 	return request, err
 }

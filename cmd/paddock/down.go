@@ -5,9 +5,8 @@ package main
 import (
 	"context"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/urfave/cli/v3"
 )
 
 func downCommand() *cli.Command {
@@ -20,7 +19,7 @@ func downCommand() *cli.Command {
 			"paddock down --project ~/src/old", "one whose folder or file is gone",
 		),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "delete-data", Usage: "also delete the clusters that paddock made for the project"},
+			&cli.BoolFlag{Name: "delete-data", Usage: "also delete the data that paddock keeps for the project"},
 			yesFlag(), forceFlag(), fileFlag(), projectFlag(), jsonFlag(),
 		},
 		Action: action(func(ctx context.Context, in *invocation) error {

@@ -16,6 +16,7 @@ import (
 //
 //	serve [HOST]  answers /env/NAME on $PORT, /favicon.ico with ./favicon.svg, and / with 503 while ./sick exists
 //	mcp           is an MCP server on stdio, with the tools of newToolServer
+//	nats put|get  writes or reads one value through $URL
 //	count         prints numbered lines until ./enough exists, then their number to ./total
 //	flood BYTES   prints that many bytes of 100-byte lines, then creates ./flooded
 func fixture() {
@@ -28,6 +29,8 @@ func fixture() {
 		log.Fatal(http.ListenAndServe(net.JoinHostPort(host, os.Getenv("PORT")), http.HandlerFunc(answer)))
 	case "mcp":
 		serveToolsOnStdio()
+	case "nats":
+		natsClient(os.Args[2:])
 	case "count":
 		n := 0
 		for !exists("enough") {

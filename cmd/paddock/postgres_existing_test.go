@@ -77,6 +77,13 @@ func TestAnExistingClusterIsFollowedAndLeftAsItWas(t *testing.T) {
 	equal(t, "port", *w.awaitState("db", reconcile.Ready).Port, c.port)
 	contains(t, w.run("down", "--delete-data", "--yes").stderr, "paddock did not start it")
 	equal(t, "it runs", c.running(), true)
+
+	c.run("pg_ctl", "stop")
+	pidFile, foreign := filepath.Join(c.dataDir, "postmaster.pid"), "1\n/var/lib/postgresql/data\n"
+	must(t, os.WriteFile(pidFile, []byte(foreign), 0o644))
+	contains(t, w.exits(1, "up", "-d").stderr, "perhaps in a container")
+	after, _ := os.ReadFile(pidFile)
+	equal(t, "a file that is not provably stale", string(after), foreign)
 }
 
 func TestAnExistingClusterIsStoppedByItsLastUser(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 )
@@ -162,12 +161,11 @@ func TestAStalePIDFileAndAFailedStart(t *testing.T) {
 
 	stranger := w.startSessionLeader("sleep", "601")
 	_, rest, _ := strings.Cut(string(original), "\n")
-	foreign := fmt.Sprint(stranger.PID, "\n", strings.Replace(rest, w.clusterData(), "/var/lib/postgresql/data", 1))
+	// So it is in a copy of a data directory.
+	foreign := fmt.Sprint(stranger.PID, "\n", strings.Replace(rest, w.clusterData(), "/the/original/data", 1))
 	must(t, os.WriteFile(pidFile, []byte(foreign), 0o644))
-	contains(t, w.exits(1, "up", "-d").stderr, "perhaps in a container")
+	w.run("up", "-d")
 	w.run("down")
-	after, _ := os.ReadFile(pidFile)
-	equal(t, "a file that is not provably stale", string(after), foreign)
 
 	must(t, os.WriteFile(pidFile, fmt.Append(nil, stranger.PID, "\n", rest), 0o644))
 	equal(t, "state", w.resource("db").State, reconcile.Stopped)

@@ -41,7 +41,7 @@ func (notebookKind) Section() spec.Section {
 	}
 }
 
-func (notebookKind) Minimal() string { return "{}" }
+func (notebookKind) Minimal(*spec.Resource) string { return "{}" }
 
 func (notebookKind) Fields(resource *spec.Resource) []kind.Field {
 	return []kind.Field{
@@ -63,12 +63,14 @@ func (notebookKind) ListData(dataDir string) (all []api.StoredData) {
 	owners, _ := filepath.Glob(filepath.Join(dataDir, "notebooks", "*", "*", "owner.json"))
 	for _, path := range owners {
 		owner, _ := state.Load[spec.Location](path)
-		all = append(all, api.StoredData{Project: owner.Path, Folder: owner.Dir, ID: filepath.Base(filepath.Dir(path)), Path: filepath.Dir(path)})
+		all = append(all, api.StoredData{ProjectID: owner.ID(), Project: owner.Path, Folder: owner.Dir, ID: filepath.Base(filepath.Dir(path)), Path: filepath.Dir(path)})
 	}
 	return all
 }
 
-func (notebookKind) SizeOfData(data api.StoredData) int64           { return disk.Usage(data.Path) }
+func (notebookKind) MeasureData(_ string, data api.StoredData) (int64, []api.DataPart) {
+	return disk.Usage(data.Path), nil
+}
 func (notebookKind) DeleteData(_ string, data api.StoredData) error { return os.RemoveAll(data.Path) }
 
 type notebookRecord struct {

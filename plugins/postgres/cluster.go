@@ -5,6 +5,7 @@ package postgres
 import (
 	"context"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -43,6 +44,8 @@ type record struct {
 	Postmaster probes.Postmaster `json:"-"`
 	// AwaitsPIDFile is true while a server that paddock started has yet to write it.
 	AwaitsPIDFile bool `json:"-"`
+	// LostPIDFile is true for a server that was ended because the file had gone from under it.
+	LostPIDFile bool `json:"-"`
 }
 
 // A cluster is one project's use of one data directory.
@@ -73,7 +76,16 @@ func (r *runner) follow(id string, rec record) *cluster {
 }
 
 func (c *cluster) keepLooking(ctx context.Context) {
-	for ctx.Err() == nil {
+	// A server removes its pid file a moment before it exits, so one look without it says nothing.
+	const looksUntilLost = 3
+	for looksWithout := 0; ctx.Err() == nil; {
+		if rec := c.record.Get(); !rec.AwaitsPIDFile || !rec.Converged || rec.Stopping {
+			looksWithout = 0
+		} else if looksWithout++; looksWithout == looksUntilLost {
+			// Within a minute it would end by itself, and with no checkpoint.
+			c.record.Set(func(rec *record) { rec.LostPIDFile = true })
+			_ = signalAwake(rec.Started, syscall.SIGINT)
+		}
 		var running probes.Identity
 		if postmaster := c.look(); postmaster.Running {
 			running = postmaster.Process.Identity
@@ -150,7 +162,9 @@ func (rec record) observe() reconcile.Observed {
 		seen.Converging = "starting up or recovering"
 		seen.Unready, seen.UnreadyReason = reconcile.Starting, "recovering or shutting down"
 	}
-	if !postmaster.Present && rec.Converged {
+	if rec.LostPIDFile {
+		seen.EndedReason = "its postmaster.pid was deleted"
+	} else if !postmaster.Present && rec.Converged {
 		// A clean shutdown removes the pid file, so someone meant it.
 		seen.Ended, seen.EndedReason = reconcile.Stopped, "it was stopped outside paddock"
 	}

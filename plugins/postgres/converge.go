@@ -5,9 +5,14 @@ package postgres
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +24,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
+	"github.com/paddock-run/paddock/runtime/unit"
 )
 
 // A survey is one connection's look at a server.
@@ -27,6 +33,11 @@ type survey struct {
 	server  pg.Server
 	conn    *pgx.Conn
 	repairs []kind.Repair
+	// errand runs init scripts, and ownDataDir is paddock's.
+	errand     unit.Errand
+	ownDataDir string
+	// aboutToCreate is told of a database before it is made.
+	aboutToCreate func(name string) error
 }
 
 // unhindered keeps settings that are meant for the application from getting in the way of changes.
@@ -36,7 +47,16 @@ var unhindered = map[string]string{"statement_timeout": "0", "lock_timeout": "0"
 const driftLimit = 15 * time.Second
 
 func (r *runner) survey(ctx context.Context, l launch) (*survey, error) {
-	s := &survey{launch: l, server: r.server(l.dataDir)}
+	s := &survey{
+		launch: l, server: r.server(l.dataDir), errand: r.scriptErrand(l.id), ownDataDir: r.host.Settings.DataDir,
+		aboutToCreate: func(name string) error {
+			return r.keep(l, func(stored *kept) {
+				if slices.Contains(stored.Declared, name) || stored.Declared == nil && stored.Epoch != "" {
+					stored.Emptied = newEpoch()
+				}
+			})
+		},
+	}
 	s.server.Parameters = unhindered
 	var err error
 	if s.conn, err = pgdial.Connect(ctx, s.server, l.admin); err != nil {
@@ -52,6 +72,21 @@ func (r *runner) survey(ctx context.Context, l launch) (*survey, error) {
 		}
 	}
 	return s, nil
+}
+
+func (r *runner) scriptErrand(id string) unit.Errand {
+	return unit.Errand{Note: filepath.Join(r.dir, id+".script")}
+}
+
+// runAnyway runs a statement that undoes something, even if ctx has ended and taken the survey's connection with it.
+func (s *survey) runAnyway(ctx context.Context, sql string) {
+	const limit = 5 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+	defer cancel()
+	_ = s.in(ctx, s.admin.Database, func(conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sql)
+		return err
+	})
 }
 
 func (s *survey) close(ctx context.Context) { _ = s.conn.Close(ctx) }
@@ -105,7 +140,7 @@ func (r *runner) Drift(ctx context.Context, definition kind.Definition) []reconc
 		return []reconcile.FieldChange{{Path: "connection", From: new(redact.Values(err.Error(), l.passwords())), To: new("working")}}
 	}
 	defer s.close(ctx)
-	if epoch, err := s.epoch(ctx); len(s.repairs) == 0 && err == nil && epoch != r.Epoch(l.id) {
+	if epoch, err := s.epoch(ctx); len(s.repairs) == 0 && err == nil && epoch != r.Epoch(l.id).Changed {
 		return []reconcile.FieldChange{{Path: "databases", From: new("as last seen"), To: new("made anew since")}}
 	}
 	return c.record.Get().Drift(s.repairs)
@@ -118,6 +153,10 @@ type convergence struct {
 }
 
 func (r *runner) converge(ctx context.Context, l launch, postmaster probes.Identity) (result convergence, err error) {
+	// A script that a dead supervisor left would go on changing what is about to be looked at.
+	if err := r.scriptErrand(l.id).Finish(); err != nil {
+		return result, err
+	}
 	// First, since an old setting may be what keeps paddock from connecting.
 	rewritten, err := rewriteSettings(l, postmaster)
 	if err != nil {
@@ -143,7 +182,14 @@ func (r *runner) converge(ctx context.Context, l launch, postmaster probes.Ident
 	if err != nil {
 		return result, err
 	}
-	return result, r.keep(l, epoch)
+	return result, r.keep(l, func(stored *kept) {
+		stored.Epoch = epoch
+		names := append(slices.Clone(stored.Declared), l.user.Database)
+		for _, declared := range l.databases {
+			names = append(names, declared.Name)
+		}
+		stored.Declared = slices.Compact(slices.Sorted(slices.Values(names)))
+	})
 }
 
 // epoch changes when the cluster or a declared database is made anew.
@@ -152,9 +198,17 @@ func (s *survey) epoch(ctx context.Context) (string, error) {
 	for _, declared := range s.databases {
 		names = append(names, declared.Name)
 	}
+	// The file begins with the cluster's identifier. A server whose folder was moved cannot read it itself.
+	control, err := os.ReadFile(filepath.Join(s.dataDir, "global", "pg_control"))
+	if err != nil {
+		return "", err
+	}
+	var identifier int64
+	if _, err := binary.Decode(control, binary.NativeEndian, &identifier); err != nil {
+		return "", err
+	}
 	var made string
-	err := s.conn.QueryRow(ctx, `select (select system_identifier from pg_control_system())::text || coalesce(string_agg(datname || oid, ',' order by datname), '')
-		from pg_database where datname = any($1)`, names).Scan(&made)
-	sum := sha256.Sum256([]byte(made))
+	err = s.conn.QueryRow(ctx, "select coalesce(string_agg(datname || oid, ',' order by datname), '') from pg_database where datname = any($1)", names).Scan(&made)
+	sum := sha256.Sum256([]byte(strconv.FormatInt(identifier, 10) + made))
 	return hex.EncodeToString(sum[:6]), err
 }

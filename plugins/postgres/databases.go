@@ -9,14 +9,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
 	"github.com/paddock-run/paddock/probes"
 )
+
+// unfinishedComment is on a database that has its own name before it is whole.
+const unfinishedComment = "paddock has not finished building this database"
 
 func (s *survey) lookAtDatabases(ctx context.Context) error {
 	all := s.databases
@@ -27,22 +28,46 @@ func (s *survey) lookAtDatabases(ctx context.Context) error {
 	}
 	for _, declared := range all {
 		path := "databases." + declared.Name
-		var owner string
-		err := s.conn.QueryRow(ctx, "select pg_get_userbyid(datdba) from pg_database where datname = $1", declared.Name).Scan(&owner)
-		if errors.Is(err, pgx.ErrNoRows) {
+		owner, isWhole, err := s.findDatabase(ctx, declared.Name)
+		if err != nil {
+			return err
+		} else if !isWhole {
 			s.differs(path, "", "created", func(ctx context.Context) error { return s.createDatabase(ctx, declared) })
 			continue
-		} else if err != nil {
-			return err
 		}
 		if wanted := declared.login.User; owner != wanted && (s.owned || declared.Owner != "") {
-			s.differs(path+".owner", owner, wanted, s.statement("alter database "+identifier(declared.Name)+" owner to "+identifier(wanted)))
+			s.differs(path+".owner", owner, wanted, func(ctx context.Context) error {
+				s.joinRole(ctx, wanted)
+				return s.statement("alter database " + identifier(declared.Name) + " owner to " + identifier(wanted))(ctx)
+			})
 		}
 		if err := s.lookAtExtensions(ctx, declared); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// findDatabase gives no owner for one that does not exist.
+func (s *survey) findDatabase(ctx context.Context, name string) (owner string, isWhole bool, err error) {
+	err = s.conn.QueryRow(ctx, "select pg_get_userbyid(datdba), shobj_description(oid, 'pg_database') is distinct from $2 from pg_database where datname = $1",
+		name, unfinishedComment).Scan(&owner, &isWhole)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = nil
+	}
+	return owner, isWhole, err
+}
+
+// joinRole lets a user who is no superuser give a database to another role. If it may not, what follows says so.
+func (s *survey) joinRole(ctx context.Context, role string) {
+	if role != s.admin.User && s.conn.PgConn().ParameterStatus("is_superuser") != "on" {
+		_ = s.statement("grant " + identifier(role) + " to current_user")(ctx)
+	}
+}
+
+// isPlainRole reports whether a role is one of paddock's own cluster that is no superuser.
+func (s *survey) isPlainRole(name string) bool {
+	return s.owned && slices.ContainsFunc(s.roles, func(r role) bool { return r.Name == name && !r.Superuser })
 }
 
 func (s *survey) lookAtExtensions(ctx context.Context, declared database) error {
@@ -56,78 +81,106 @@ func (s *survey) lookAtExtensions(ctx context.Context, declared database) error 
 	for _, name := range declared.Extensions {
 		if !slices.Contains(installed, name) {
 			s.differs("databases."+declared.Name+".extensions."+name, "", "created", func(ctx context.Context) error {
-				return s.createExtensions(ctx, declared.Name, name)
+				return s.createExtensions(ctx, declared.Name, declared.login.User, name)
 			})
 		}
 	}
 	return err
 }
 
-func (s *survey) createExtensions(ctx context.Context, database string, names ...string) error {
+// createExtensions gives them to the database's owner where it can, or that could not load its own dump.
+func (s *survey) createExtensions(ctx context.Context, database, owner string, names ...string) error {
 	if len(names) == 0 {
 		return nil
 	}
+	var statements []string
+	for _, name := range names {
+		statements = append(statements, "create extension if not exists "+identifier(name)+" cascade")
+	}
+	if s.isPlainRole(owner) {
+		// Several statements in one string are one transaction, so nobody else sees the right.
+		role := identifier(owner)
+		statements = slices.Concat([]string{"alter role " + role + " superuser", "set local role " + role}, statements, []string{"reset role", "alter role " + role + " nosuperuser"})
+	}
 	return s.in(ctx, database, func(conn *pgx.Conn) error {
-		for _, name := range names {
-			if _, err := conn.Exec(ctx, "create extension if not exists "+identifier(name)+" cascade"); err != nil {
-				return err
-			}
-		}
-		return nil
+		_, err := conn.Exec(ctx, strings.Join(statements, "; "))
+		return err
 	})
 }
 
-// createDatabase builds under another name and renames, so that a database
-// with the declared name has always had all its scripts.
+// createDatabase makes a database with all its scripts, or not at all.
 func (s *survey) createDatabase(ctx context.Context, declared database) error {
-	for _, script := range declared.scripts {
-		if _, err := os.Stat(script); err != nil {
-			return fmt.Errorf("its init script %s does not exist; create it, or correct `init`", script)
-		}
+	scripts, err := listScripts(declared.scripts)
+	if err != nil {
+		return err
 	}
 	sum := sha256.Sum256([]byte(declared.Name))
-	building := fmt.Sprintf("paddock_tmp_%x", sum[:8])
 	// Projects that share a cluster take turns. The lock ends with the survey's connection at the latest.
 	turn := int64(binary.BigEndian.Uint64(sum[:]))
 	if _, err := s.conn.Exec(ctx, "select pg_advisory_lock($1)", turn); err != nil {
 		return err
 	}
 	defer func() { _, _ = s.conn.Exec(ctx, "select pg_advisory_unlock($1)", turn) }()
-	var isMade bool
-	if err := s.conn.QueryRow(ctx, "select exists (select from pg_database where datname = $1)", declared.Name).Scan(&isMade); err != nil || isMade {
+	if _, isWhole, err := s.findDatabase(ctx, declared.Name); err != nil || isWhole {
 		return err
 	}
-	// One is left when a supervisor dies in the middle.
-	if err := s.dropBuilding(ctx, building); err != nil {
+	if err := s.aboutToCreate(declared.Name); err != nil {
 		return err
 	}
 	var roles []string
 	if err := s.conn.QueryRow(ctx, "select array_agg(rolname::text) from pg_roles").Scan(&roles); err != nil {
 		return err
 	}
-	err := s.statement("create database " + identifier(building) + " owner " + identifier(declared.login.User))(ctx)
-	if err == nil {
-		err = s.createExtensions(ctx, building, declared.Extensions...)
-	}
-	if err == nil {
-		err = s.runScripts(ctx, declared, building)
-	}
-	if err == nil {
-		// A backend outlives its client by a moment, and the rename would wait 100 ms for it.
-		err = s.evict(ctx, building)
-	}
-	if err == nil {
-		err = s.statement("alter database " + identifier(building) + " rename to " + identifier(declared.Name))(ctx)
+
+	temporary := fmt.Sprintf("paddock_tmp_%x", sum[:8])
+	run := scriptRun{survey: s, declared: declared, building: temporary}
+	err = s.build(ctx, run, scripts)
+	if errors.Is(err, errRoleExists) {
+		// Roles belong to no database, so they outlast a reset, and a script that was cut short.
+		run.rolesMayExist = true
+		err = s.build(ctx, run, scripts)
 	}
 	if err != nil {
-		_ = s.dropBuilding(ctx, building)
+		_ = s.dropUnfinished(ctx, declared.Name, temporary)
 		s.dropRolesBut(ctx, roles)
 	}
 	return err
 }
 
-// dropRolesBut removes the roles that a failed script made, which belong to no
-// database. In an existing cluster someone else may have made one meanwhile.
+// build works under a temporary name, so that one with the declared name has had all its scripts.
+func (s *survey) build(ctx context.Context, run scriptRun, scripts []string) error {
+	declared, temporary := run.declared, identifier(run.building)
+	// One is left when a supervisor dies in the middle.
+	if err := s.dropUnfinished(ctx, declared.Name, run.building); err != nil {
+		return err
+	}
+	s.joinRole(ctx, declared.login.User)
+	if err := s.statement("create database " + temporary + " owner " + identifier(declared.login.User))(ctx); err != nil {
+		return err
+	}
+	rename := "alter database " + temporary + " rename to " + identifier(declared.Name)
+	finish := rename
+	// pg_cron installs only in the database that its setting names, so a comment marks that one instead.
+	if slices.Contains(declared.Extensions, "pg_cron") {
+		if err := s.statement("comment on database " + temporary + " is " + literal(unfinishedComment) + "; " + rename)(ctx); err != nil {
+			return err
+		}
+		run.building, finish = declared.Name, "comment on database "+identifier(declared.Name)+" is null"
+	}
+	if err := s.createExtensions(ctx, run.building, declared.login.User, declared.Extensions...); err != nil {
+		return err
+	}
+	if err := run.all(ctx, scripts); err != nil {
+		return err
+	}
+	// A backend outlives its client by a moment, and the rename would wait 100 ms for it.
+	if err := s.evict(ctx, run.building); err != nil {
+		return err
+	}
+	return s.statement(finish)(ctx)
+}
+
+// dropRolesBut removes the roles that a failed script made. In an existing cluster someone else may have made one meanwhile.
 func (s *survey) dropRolesBut(ctx context.Context, earlier []string) {
 	var made []string
 	if s.owned {
@@ -141,73 +194,29 @@ func (s *survey) dropRolesBut(ctx context.Context, earlier []string) {
 func (s *survey) evict(ctx context.Context, database string) (err error) {
 	pollErr := probes.Poll(ctx, func() bool {
 		var sessions int
-		err = s.conn.QueryRow(ctx, "select count(pg_terminate_backend(pid)) from pg_stat_activity where datname = $1 and backend_type = 'client backend'", database).Scan(&sessions)
+		err = s.conn.QueryRow(ctx, "select count(pg_terminate_backend(pid)) from pg_stat_activity where datname = $1 and backend_type <> 'autovacuum worker'", database).Scan(&sessions)
 		return err != nil || sessions == 0
 	})
 	return cmp.Or(err, pollErr)
 }
 
-func (s *survey) dropBuilding(ctx context.Context, name string) error {
-	if err := s.evict(ctx, name); err != nil {
-		return err
-	}
-	return s.statement("drop database if exists " + identifier(name))(ctx)
-}
-
-// runScripts uses psql, since pg_dump's output holds COPY data and psql's own commands.
-func (s *survey) runScripts(ctx context.Context, declared database, building string) error {
-	if len(declared.scripts) == 0 {
-		return nil
-	}
-	install, err := s.install()
+// dropUnfinished drops the temporary database, and the named one if it is marked as unfinished.
+func (s *survey) dropUnfinished(ctx context.Context, name, temporary string) error {
+	owner, isWhole, err := s.findDatabase(ctx, name)
 	if err != nil {
 		return err
 	}
-	// What a script makes belongs to the owner. A dump also comments on extensions
-	// and hands objects to others, so in paddock's own cluster the owner may, meanwhile.
-	// If that is cut short, the next look at the roles takes the right away.
-	owner := identifier(declared.login.User)
-	if s.owned && slices.ContainsFunc(s.roles, func(r role) bool { return r.Name == declared.login.User && !r.Superuser }) {
-		if err := s.statement("alter role " + owner + " superuser")(ctx); err != nil {
+	unfinished := []string{temporary}
+	if owner != "" && !isWhole {
+		unfinished = append(unfinished, name)
+	}
+	for _, database := range unfinished {
+		if err := s.evict(ctx, database); err != nil {
 			return err
 		}
-		defer func() { _ = s.statement("alter role " + owner + " nosuperuser")(ctx) }()
-	}
-	login := s.admin.To(building)
-	login.Port = s.connectedPort()
-	for _, script := range declared.scripts {
-		cmd := command(ctx, nil, install.Program("psql"), "--no-psqlrc", "--no-password", "--quiet", "--set", "ON_ERROR_STOP=1", "--file", script,
-			// Without this, a script that ends inside a transaction would pass and leave nothing.
-			"--command", "commit")
-		cmd.Dir = s.project.Dir
-		cmd.Env = append(cmd.Env, "PGCLIENTENCODING=UTF8", "PGHOST="+s.conn.Config().Host,
-			"PGOPTIONS=-c client_min_messages=error -c statement_timeout=0 -c default_transaction_read_only=off -c role="+strings.NewReplacer(`\`, `\\`, " ", `\ `).Replace(declared.login.User))
-		for name, value := range login.Variables() {
-			if name != "PGHOST" {
-				cmd.Env = append(cmd.Env, name+"="+value)
-			}
-		}
-		var complaints strings.Builder
-		cmd.Stderr = &complaints
-		if err := cmd.Run(); err != nil {
-			cause := scriptError(complaints.String(), s.project.Dir, err)
-			if strings.Contains(cause, fmt.Sprintf("database %q does not exist", declared.Name)) {
-				cause += ` (it has another name while it is built; write :"DBNAME")`
-			}
-			return fmt.Errorf("%s; the database was not kept, so fix the script and run `paddock up`", cause)
+		if err := s.statement("drop database if exists " + identifier(database))(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func (s *survey) connectedPort() int { return int(s.conn.Config().Port) }
-
-// scriptError returns psql's "FILE:LINE: ERROR: …", with the file as the project names it.
-func scriptError(stderr, dir string, fallback error) string {
-	for line := range strings.Lines(stderr) {
-		if strings.Contains(line, "ERROR:") || strings.Contains(line, "FATAL:") || strings.Contains(line, "error:") {
-			return strings.TrimPrefix(strings.TrimPrefix(strings.Join(strings.Fields(line), " "), "psql:"), dir+"/")
-		}
-	}
-	return "psql: " + fallback.Error()
 }

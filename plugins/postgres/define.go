@@ -4,11 +4,9 @@ package postgres
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"os/user"
+	"path/filepath"
 	"slices"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
@@ -38,6 +36,9 @@ type launch struct {
 	// path is the caller's PATH.
 	path    string
 	version int
+	locale  string
+	// lostPassword is true if paddock's own cluster is there, and its record is not.
+	lostPassword bool
 	// made is true once paddock's own cluster has been in use.
 	made bool
 	// port is zero for an existing cluster that declares none.
@@ -88,7 +89,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 
 func (r *runner) resolve(scope *resolve.Scope, resource *spec.Resource) (launch, error) {
 	p := resource.Postgres
-	l := launch{id: resource.ID, project: scope.Location, owned: p.DataDir == "", path: scope.Caller["PATH"], version: p.Version, settings: p.Settings}
+	l := launch{id: resource.ID, project: scope.Location, owned: p.DataDir == "", path: scope.Caller["PATH"], version: p.Version, locale: p.Locale, settings: p.Settings}
 	var failed failures.List
 	path := func(template spec.Template) string {
 		if template == "" {
@@ -109,16 +110,12 @@ func (r *runner) resolve(scope *resolve.Scope, resource *spec.Resource) (launch,
 	l.port = ports[""]
 
 	// Derived and not drawn, so that `diff` knows a password before anything is stored.
-	generate := func(name string) string {
-		mac := hmac.New(sha256.New, scope.HashKey)
-		mac.Write([]byte("postgres\x00" + resource.ID + "\x00" + name))
-		return hex.EncodeToString(mac.Sum(nil)[:16])
-	}
+	generate := func(name string) string { return scope.Derive("postgres", resource.ID, name) }
 	for _, declared := range p.Roles {
-		password := text(declared.Password)
+		password := preparedPassword(text(declared.Password))
 		l.roles = append(l.roles, role{declared, cmp.Or(password, generate(declared.Name)), password == ""})
 	}
-	l.user = pg.Login{User: text(p.User), Password: text(p.Password), Database: p.MaintenanceDatabase, Port: l.port, Plain: l.owned}
+	l.user = pg.Login{User: text(p.User), Password: preparedPassword(text(p.Password)), Database: p.MaintenanceDatabase, Port: l.port, Plain: l.owned}
 	if l.owned {
 		failed.Add(r.own(&l, generate))
 	} else {
@@ -143,8 +140,12 @@ func (r *runner) own(l *launch, generate func(string) string) error {
 	if err != nil {
 		return err
 	}
-	l.dataDir = cmp.Or(stored.Home, r.newHome(l.id, generate("\x00home"))) + "/data"
-	l.user.User, l.made = cmp.Or(l.user.User, "postgres"), stored.Home != "" && stored.Epoch != ""
+	home := r.place(l.id).findHome()
+	l.dataDir = filepath.Join(cmp.Or(home, r.place(l.id).newHome()), "data")
+	// A home under rootHomes that is there and was not found is that of the data directory which this is a copy of.
+	isOriginals := home == "" && filepath.Dir(stored.Home) == rootHomes && exists(stored.Home)
+	l.made = stored.Home != "" && stored.Epoch != "" && !isOriginals
+	l.user.User, l.lostPassword = cmp.Or(l.user.User, "postgres"), stored.AdminPassword == "" && exists(l.dataDir)
 	i := slices.IndexFunc(l.roles, func(declared role) bool { return declared.Name == l.user.User })
 	if i < 0 {
 		i, l.roles = len(l.roles), append(l.roles, role{Role: spec.Role{Name: l.user.User}, password: generate(l.user.User)})
@@ -189,6 +190,14 @@ func (l launch) loginOf(name string) pg.Login {
 		login.Password = l.roles[i].password
 	}
 	return login
+}
+
+// applicationDatabases leaves out template1, which is declared for what new databases inherit.
+func (l launch) applicationDatabases() []database {
+	if len(l.databases) == 1 {
+		return l.databases
+	}
+	return slices.DeleteFunc(slices.Clone(l.databases), func(d database) bool { return d.Name == spec.TemplateDatabase })
 }
 
 // loginTo returns the owner's login to a declared database, and else the user's.

@@ -20,7 +20,7 @@ type Kind struct{}
 func (Kind) Section() spec.Section { return spec.SectionOf(spec.KindPostgres) }
 
 // Minimal implements kind.Descriptor. Only an existing cluster has no port by default.
-func (Kind) Minimal() string { return "{data_dir: ' x'}" }
+func (Kind) Minimal(*spec.Resource) string { return "{data_dir: ' x'}" }
 
 // Fields implements kind.Descriptor. Roles and databases are unrecorded, since they are compared
 // with the server itself. So is the version: one that does not match the data blocks the cluster.
@@ -32,6 +32,7 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 	}
 	fields := []kind.Field{
 		kind.Update("version", kind.Unrecorded(version)),
+		kind.Update("locale", kind.Unrecorded(p.Locale)),
 		kind.Restart("data_dir", kind.Path(p.DataDir)),
 		kind.Restart("bin_dir", kind.Path(p.BinDir)),
 		kind.Restart("log_file", kind.Path(p.LogFile)),

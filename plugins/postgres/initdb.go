@@ -9,12 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
-
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/runtime/unit"
@@ -25,13 +24,18 @@ const initMarker = "PADDOCK_INITDB"
 
 // create makes a cluster under another name and renames it, so that it exists whole or not at all.
 func (r *runner) create(ctx context.Context, l launch, install pg.Install, who account) error {
-	if _, err := os.Stat(l.dataDir); !errors.Is(err, fs.ErrNotExist) {
+	home := filepath.Dir(l.dataDir)
+	if _, err := os.Stat(l.dataDir); err == nil {
+		return r.reopen(ctx, l, install, who)
+	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	home := filepath.Dir(l.dataDir)
 	building, passwordFile := filepath.Join(home, "building"), filepath.Join(home, "password")
 	// Stored first, so that no data is ever without its password, or unknown to `prune --data`.
-	if err := errors.Join(r.keep(l, ""), r.makeHome(home, who), clearAbandoned(ctx, building)); err != nil {
+	stored := r.keep(l, func(stored *kept) {
+		stored.Epoch, stored.Declared, stored.Contents = "", []string{l.user.Database}, nil
+	})
+	if err := failures.Join(stored, r.place(l.id).claim(home, who), clearAbandoned(ctx, building)); err != nil {
 		return err
 	}
 	defer func() { _ = errors.Join(os.Remove(passwordFile), clearAbandoned(context.WithoutCancel(ctx), building)) }()
@@ -40,9 +44,9 @@ func (r *runner) create(ctx context.Context, l launch, install pg.Install, who a
 	}
 	var output []byte
 	var err error
-	for _, locale := range locales() {
-		cmd := command(ctx, who, install.Program("initdb"), "--pgdata", building, "--username", adminRole, "--pwfile", passwordFile,
-			"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", locale, "--lc-messages", "C")
+	for _, locale := range localeOptions(l.locale) {
+		options := []string{"--pgdata", building, "--username", adminRole, "--pwfile", passwordFile, "--auth", "scram-sha-256", "--encoding", "UTF8", "--lc-messages", "C"}
+		cmd := command(ctx, who, install.Program("initdb"), append(options, locale...)...)
 		cmd.Env = append(cmd.Env, initMarker+"="+building)
 		if output, err = cmd.CombinedOutput(); !strings.Contains(string(output), "invalid locale") {
 			break
@@ -54,33 +58,25 @@ func (r *runner) create(ctx context.Context, l launch, install pg.Install, who a
 	return os.Rename(building, l.dataDir)
 }
 
-// locales are tried in turn. The first ones know the case of letters beyond ASCII.
-func locales() []string {
-	if runtime.GOOS == "darwin" {
-		return []string{"en_US.UTF-8", "C"}
-	}
-	return []string{"C.UTF-8", "en_US.UTF-8", "C"}
-}
-
-func (r *runner) makeHome(home string, who account) error {
-	if err := os.MkdirAll(home, 0o700); err != nil || who == nil {
+// reopen readies a stopped cluster that is there already, perhaps in a data directory that has been moved.
+func (r *runner) reopen(ctx context.Context, l launch, install pg.Install, who account) error {
+	if err := r.place(l.id).claim(filepath.Dir(l.dataDir), who); err != nil || !l.lostPassword {
 		return err
 	}
-	top := r.host.Settings.DataDir
-	if !strings.HasPrefix(home, top+"/") {
-		top = rootHomes
+	if err := runAlone(ctx, install, who, l.dataDir, nil, setAdminPassword(l)); err != nil {
+		return fmt.Errorf("its record was lost, and paddock cannot give itself a new password: %w", err)
 	}
-	// The account may pass through these, and still list and read nothing.
-	for dir := filepath.Dir(home); strings.HasPrefix(dir, top); dir = filepath.Dir(dir) {
-		info, err := os.Stat(dir)
-		if err == nil {
-			err = os.Chmod(dir, info.Mode()|0o011)
-		}
-		if err != nil {
-			return err
-		}
+	return r.keep(l, func(*kept) {})
+}
+
+// localeOptions are tried in turn. By default text sorts by code point on every system,
+// and the first ones also know the case of letters beyond ASCII.
+func localeOptions(declared string) [][]string {
+	if declared != "" && declared != "C.UTF-8" {
+		return [][]string{{"--locale", declared}}
 	}
-	return give(who, home)
+	// macOS has no C.UTF-8.
+	return [][]string{{"--locale", "C.UTF-8"}, {"--locale", "C", "--lc-ctype", "en_US.UTF-8"}, {"--locale", "C"}}
 }
 
 func clearAbandoned(ctx context.Context, building string) error {

@@ -3,139 +3,73 @@
 package postgres
 
 import (
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/base/disk"
-	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/spec"
 )
 
-// rootHomes holds the clusters of a root whose data directory no other account can reach.
-const rootHomes = "/var/lib/paddock"
-
-// kept is what is stored of a cluster beyond `down` and `prune`.
+// kept is what is stored of a cluster beyond `down` and `prune`. Losing it loses no data.
 type kept struct {
 	Project spec.Location `json:"project"`
-	// Home holds the data and the log of a cluster that paddock made, and is empty for any other.
+	// Home is set for a cluster that paddock made. Only earlier releases go by it; see findHome.
 	Home          string `json:"home,omitempty"`
 	AdminPassword string `json:"admin_password,omitempty"`
-	// Epoch changes when the cluster or a declared database is made anew.
+	// Epoch changes when the cluster or a declared database is made anew, or added.
 	Epoch string `json:"epoch,omitempty"`
+	// Emptied changes when one that it had is made anew from nothing.
+	Emptied string `json:"emptied,omitempty"`
+	// Declared lists the databases that it has been brought to have. The first release left it out.
+	Declared []string `json:"declared,omitempty"`
+	// Contents says what each database is by its oid, as last seen, for when the server is stopped.
+	Contents map[string]string `json:"contents,omitempty"`
 }
 
-func keptRoot(dataDir string) string { return filepath.Join(dataDir, "clusters") }
+func (r *runner) place(id string) place { return place{r.host.Settings.DataDir, r.host.Project, id} }
 
-func (r *runner) keptPath(id string) string {
-	return filepath.Join(keptRoot(r.host.Settings.DataDir), r.host.Project, id+".json")
-}
-
-// loadKept takes a corrupt file for none: the home and password are then derived as they first were.
+// loadKept takes a corrupt file for none.
 func (r *runner) loadKept(id string) (kept, error) {
-	stored, err := state.Load[kept](r.keptPath(id))
+	path := r.place(id).keptPath()
+	stored, err := state.Load[kept](path)
 	if errors.Is(err, state.ErrCorrupt) {
-		r.host.Notify(id, state.Quarantine(r.keptPath(id), err, r.host.ReadOnly))
+		r.host.Notify(id, state.Quarantine(path, err, r.host.ReadOnly))
 		return kept{}, nil
 	}
 	return stored, err
 }
 
-func (r *runner) keep(l launch, epoch string) error {
-	before, err := r.loadKept(l.id)
-	now := kept{Project: l.project, Epoch: epoch}
-	if l.owned {
-		now.Home, now.AdminPassword = filepath.Dir(l.dataDir), l.admin.Password
-	} else {
-		// The id may have been paddock's own cluster, whose data is still to be found.
-		now.Home, now.AdminPassword = before.Home, before.AdminPassword
-	}
-	if err != nil || now == before {
+// editKept stores what edit makes of it. The loop's operations on one cluster take turns, so none is lost.
+func (r *runner) editKept(id string, edit func(*kept)) error {
+	before, err := r.loadKept(id)
+	now := before
+	edit(&now)
+	if err != nil || reflect.DeepEqual(now, before) || r.host.Evicted.Load() {
 		return err
 	}
-	return state.Save(r.keptPath(l.id), now)
+	return state.Save(r.place(id).keptPath(), now)
 }
 
-// Epoch names the present contents of a cluster.
-func (r *runner) Epoch(id string) string {
+// keep stores how to reach a cluster. For an existing one it leaves that of paddock's
+// own cluster of the same id, whose data is still to be found.
+func (r *runner) keep(l launch, edit func(*kept)) error {
+	return r.editKept(l.id, func(stored *kept) {
+		stored.Project = l.project
+		if l.owned {
+			stored.Home, stored.AdminPassword = filepath.Dir(l.dataDir), l.admin.Password
+		}
+		edit(stored)
+	})
+}
+
+// Epoch implements kind.Stateful.
+func (r *runner) Epoch(id string) kind.Epoch {
 	stored, _ := r.loadKept(id)
-	return stored.Epoch
+	return kind.Epoch{Changed: stored.Epoch, Emptied: stored.Emptied}
 }
 
-// newHome is in the data directory, unless the server's account could not get there.
-func (r *runner) newHome(id, unique string) string {
-	dataDir := r.host.Settings.DataDir
-	if os.Geteuid() == 0 {
-		for dir := filepath.Dir(dataDir); dir != "/"; dir = filepath.Dir(dir) {
-			if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o001 == 0 {
-				return filepath.Join(rootHomes, r.host.Project+"-"+id+"-"+unique[:8])
-			}
-		}
-	}
-	return strings.TrimSuffix(r.keptPath(id), ".json")
-}
-
-// allKept returns the clusters that paddock has made in a data directory, by the file that tells of each.
-func allKept(dataDir string) map[string]kept {
-	all := map[string]kept{}
-	names, _ := fs.Glob(os.DirFS(keptRoot(dataDir)), "*/*.json")
-	for _, name := range names {
-		path := filepath.Join(keptRoot(dataDir), name)
-		if stored, err := state.Load[kept](path); err == nil && stored.Home != "" {
-			all[path] = stored
-		}
-	}
-	return all
-}
-
-// Stored lists the clusters that paddock has made in a data directory, for the projects that match.
-func Stored(dataDir string, match func(spec.Location) bool) []api.StoredData {
-	found, all := []api.StoredData{}, allKept(dataDir)
-	for _, path := range slices.Sorted(maps.Keys(all)) {
-		if stored := all[path]; match(stored.Project) {
-			found = append(found, api.StoredData{Project: stored.Project.Path, Folder: stored.Project.Dir, ID: strings.TrimSuffix(filepath.Base(path), ".json"), Path: stored.Home})
-		}
-	}
-	return found
-}
-
-// ListData implements kind.DataKeeper.
-func (Kind) ListData(dataDir string) []api.StoredData {
-	return Stored(dataDir, func(spec.Location) bool { return true })
-}
-
-// SizeOfData implements kind.DataKeeper.
-func (Kind) SizeOfData(data api.StoredData) int64 { return disk.Usage(data.Path) }
-
-// DeleteData implements kind.DataKeeper.
-func (Kind) DeleteData(dataDir string, data api.StoredData) error { return Delete(dataDir, data) }
-
-// Delete removes a cluster that Stored has listed.
-func Delete(dataDir string, data api.StoredData) error {
-	table, err := probes.Snapshot()
-	if err != nil {
-		return err
-	} else if len(table.Postgres(filepath.Join(data.Path, "data"))) > 0 {
-		return api.Refusef("the server of %s still runs; stop it with `paddock down --project %s`", data.Path, data.Project)
-	}
-	// Renamed first, so that an interrupted delete leaves nothing that looks like a cluster.
-	_ = os.Rename(filepath.Join(data.Path, "data"), filepath.Join(data.Path, "deleted"))
-	if err := os.RemoveAll(data.Path); err != nil {
-		return fmt.Errorf("cannot delete the cluster: %w", err)
-	}
-	for path, stored := range allKept(dataDir) {
-		if stored.Home == data.Path {
-			err = os.Remove(path)
-			// The project's folder goes with its last cluster.
-			_ = os.Remove(filepath.Dir(path))
-		}
-	}
-	return err
-}
+func newEpoch() string { return strings.ToLower(rand.Text()[:12]) }

@@ -42,7 +42,7 @@ func (l launch) install() (pg.Install, error) {
 	if err != nil {
 		return pg.Install{}, err
 	}
-	return pg.Find(l.binDir, major, l.path)
+	return pg.Find(l.binDir, major, pg.BehindShims(l.path, l.project.Dir))
 }
 
 // wouldSpawn reports whether a start, or restart, means a new server and not joining one that runs.

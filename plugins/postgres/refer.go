@@ -35,8 +35,14 @@ func (r *runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference 
 		return secret(login.URL(), login), err
 	case "password":
 		return secret(login.Password, login), err
+	case "port":
+		return resolve.Value{Text: strconv.Itoa(login.Port)}, err
+	case "dir":
+		return resolve.Value{Text: l.dataDir}, err
+	case "user":
+		return resolve.Value{Text: login.User}, err
 	default:
-		return resolve.Value{Text: map[string]string{"port": strconv.Itoa(login.Port), "dir": l.dataDir, "user": login.User, "name": login.Database}[reference.Field]}, err
+		return resolve.Value{Text: login.Database}, err
 	}
 }
 
@@ -88,7 +94,7 @@ func (r *runner) Environment(scope *resolve.Scope, resource *spec.Resource) (res
 	}
 	login := l.user
 	if len(l.databases) > 0 {
-		login = l.databases[0].login
+		login = l.applicationDatabases()[0].login
 	}
 	variables := login.Variables()
 	variables["DATABASE_URL"] = login.URL()
@@ -124,7 +130,7 @@ func (r *runner) Describe(scope *resolve.Scope, resource *spec.Resource) (api.Cl
 	postmaster, _ := probes.ReadPostmaster(l.dataDir)
 	described := api.Cluster{ID: l.id, Owned: l.owned, Running: postmaster.Running, Server: r.server(l.dataDir), User: l.user, Reader: l.reader, Databases: []pg.Login{}}
 	described.Install, _ = l.install()
-	for _, declared := range l.databases {
+	for _, declared := range l.applicationDatabases() {
 		described.Databases = append(described.Databases, declared.login)
 	}
 	return described, nil

@@ -13,12 +13,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/paddock-run/paddock/internal/base/pg/pgdial"
+	"golang.org/x/text/unicode/norm"
 )
 
 const hidden = "(secret)"
@@ -92,6 +92,20 @@ func (s *survey) hasPassword(ctx context.Context, declared role) bool {
 	return !refused || refusal.Code != "28P01"
 }
 
+// preparedPassword is a password as SCRAM prepares it (RFC 4013). Drivers differ on how to
+// do that, and all leave a prepared one as it is, so that is the one that paddock hands out.
+func preparedPassword(password string) string {
+	return norm.NFKC.String(strings.Map(func(r rune) rune {
+		switch {
+		case strings.ContainsRune("\u00ad\u034f\u1806\u200b\u200c\u200d\u2060\ufeff", r), unicode.Is(unicode.Variation_Selector, r):
+			return -1
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		}
+		return r
+	}, password))
+}
+
 // newVerifier is sent in place of a password, which so never reaches the server's log.
 func newVerifier(password string) string {
 	const iterations = 4096
@@ -100,7 +114,7 @@ func newVerifier(password string) string {
 
 // verifier is SCRAM-SHA-256 as PostgreSQL stores it; see RFC 5803.
 func verifier(password string, salt []byte, iterations int) string {
-	salted, _ := pbkdf2.Key(sha256.New, norm.NFKC.String(password), salt, iterations, sha256.Size)
+	salted, _ := pbkdf2.Key(sha256.New, password, salt, iterations, sha256.Size)
 	key := func(purpose string) []byte {
 		mac := hmac.New(sha256.New, salted)
 		mac.Write([]byte(purpose))

@@ -36,7 +36,7 @@ func Open(host kind.Host) (kind.Runner, error) {
 	r := &runner{host: host, dir: filepath.Join(host.Dir, recordFolder)}
 	// After a corrupt record, the next start finds the server by its pid file.
 	err := kind.Adopt(host, r.dir, func(id string, rec record) error {
-		if rec.Boot == probes.BootID() {
+		if rec.Boot == probes.BootID() && r.relocate(id, &rec) {
 			r.follow(id, rec)
 		}
 		return nil
@@ -45,6 +45,18 @@ func Open(host kind.Host) (kind.Runner, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// relocate follows a running cluster whose data directory was moved. It reports
+// false for the record in a copy of one, which is that of the original's server.
+func (r *runner) relocate(id string, rec *record) bool {
+	own := filepath.Join(r.place(id).findHome(), "data")
+	if !rec.Owned || own == rec.DataDir {
+		return true
+	}
+	rec.DataDir, rec.LogFile.Path = own, r.logPath(id)
+	postmaster, _ := probes.ReadPostmaster(own)
+	return postmaster.Running
 }
 
 func (r *runner) recordPath(id string) string { return kind.RecordPath(r.dir, id) }
@@ -88,8 +100,8 @@ func (r *runner) ObserveUnwanted(scope *resolve.Scope, resource *spec.Resource) 
 		return reconcile.Observed{}
 	}
 	dataDir, err := scope.Path(resource.Postgres.DataDir)
-	if stored, _ := r.loadKept(resource.ID); resource.Postgres.DataDir == "" {
-		dataDir = filepath.Join(stored.Home, "data")
+	if resource.Postgres.DataDir == "" {
+		dataDir = filepath.Join(r.place(resource.ID).findHome(), "data")
 	}
 	postmaster, _ := probes.ReadPostmaster(dataDir)
 	if err != nil || !postmaster.Running || !filepath.IsAbs(dataDir) {
@@ -149,10 +161,13 @@ func (r *runner) Stop(ctx context.Context, id string) error {
 	switch {
 	case !rec.Owned && rec.Started != postmaster.Process.Identity && postmaster.Running:
 		r.host.Notify(id, "left running, since paddock did not start it")
-	case !rec.Owned && postmaster.Running && r.isShared(id, rec):
+	case !rec.Owned && rec.Started.Alive() && r.isShared(id, rec):
 		r.host.Notify(id, "left running, since another project wants it")
 	case rec.Started.PID != 0 || rec.Owned:
 		c.change(func(rec *record) { rec.Stopping = true })
+		if rec.Owned {
+			r.noteContents(ctx, id, rec.DataDir)
+		}
 		if err := shutDown(ctx, rec.Started, rec.DataDir); err != nil {
 			return err
 		}
@@ -162,7 +177,9 @@ func (r *runner) Stop(ctx context.Context, id string) error {
 
 func (r *runner) isShared(id string, own record) bool {
 	for path, other := range r.records() {
-		if path != r.recordPath(id) && probes.SameFile(other.DataDir, own.DataDir) {
+		// The folder may have moved since one of them recorded it.
+		sameServer := own.Started.PID != 0 && other.Started == own.Started
+		if path != r.recordPath(id) && (sameServer || probes.SameFile(other.DataDir, own.DataDir)) {
 			return true
 		}
 	}

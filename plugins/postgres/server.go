@@ -26,16 +26,6 @@ const (
 	orphanLimit   = 10 * time.Second
 )
 
-// locationArgs say where the data is and, for Debian, which keeps it elsewhere, the configuration.
-func (l launch) locationArgs() []string {
-	args := []string{"-D", l.dataDir}
-	major, _ := l.major()
-	if debian := fmt.Sprintf("/etc/postgresql/%d/%s/postgresql.conf", major, filepath.Base(l.dataDir)); !exists(filepath.Join(l.dataDir, "postgresql.conf")) && exists(debian) {
-		args = append(args, "-c", "config_file="+debian)
-	}
-	return args
-}
-
 // configuredPort asks the server's program, which knows every include and override.
 func (l launch) configuredPort() int {
 	install, err := l.install()
@@ -71,11 +61,27 @@ func spawn(l launch, install pg.Install, who account, logFile string) (probes.Id
 
 // clearStale deals with a pid file whose server is gone. It signals nothing
 // that the file names, and removes it only when it is provably stale.
-func clearStale(ctx context.Context, dataDir string, file probes.Postmaster) error {
-	if !file.Present {
+func clearStale(ctx context.Context, l launch, file probes.Postmaster) error {
+	dataDir := l.dataDir
+	path := filepath.Join(dataDir, "postmaster.pid")
+	if l.owned && exists(dataDir) {
+		// Nobody else starts paddock's own, so a file that is empty, or came with a copy, means nothing.
+		if err := endOrphans(ctx, dataDir); err != nil {
+			return err
+		}
+		if now, err := probes.ReadPostmaster(dataDir); err != nil || now.Running || !now.Present {
+			return err
+		}
+		if file.DataDir == "" || file.Process.PID != 0 {
+			return os.Remove(path)
+		}
+	}
+	if !file.Present || l.owned {
 		return nil
 	}
-	path := filepath.Join(dataDir, "postmaster.pid")
+	if file.DataDir == "" {
+		return fmt.Errorf("%s is empty; if no server is starting there, delete it", path)
+	}
 	if file.DataDir != "" && !probes.SameFile(file.DataDir, dataDir) {
 		// A server in a container sees other paths and other pids.
 		return fmt.Errorf("%s is from a server that knows this folder as %s, perhaps in a container; stop that server or, if there is none, delete the file", path, file.DataDir)
@@ -103,7 +109,7 @@ func endOrphans(ctx context.Context, dataDir string) error {
 		}
 		left = table.Postgres(dataDir)
 		for _, p := range left {
-			_ = unit.Signal(p.Identity, syscall.SIGQUIT)
+			_ = signalAwake(p.Identity, syscall.SIGQUIT)
 		}
 		return len(left) == 0
 	})
@@ -113,11 +119,24 @@ func endOrphans(ctx context.Context, dataDir string) error {
 	return nil
 }
 
+// signalAwake also continues the process and its children, since a suspended one acts on no signal.
+func signalAwake(process probes.Identity, signal syscall.Signal) error {
+	if !process.Alive() {
+		return nil
+	}
+	family := probes.Family(process.PID)
+	err := unit.Signal(process, signal)
+	for _, member := range family {
+		_ = unit.Signal(member.Identity, syscall.SIGCONT)
+	}
+	return err
+}
+
 // shutDown asks for a fast shutdown, since a smart one waits for connection
 // pools that never leave. Forced, it asks for an immediate one, which the next
 // start recovers from. It never kills: that would strand the backends.
 func shutDown(ctx context.Context, postmaster probes.Identity, dataDir string) error {
-	if err := unit.Signal(postmaster, syscall.SIGINT); err != nil {
+	if err := signalAwake(postmaster, syscall.SIGINT); err != nil {
 		return fmt.Errorf("cannot signal its server: %w", err)
 	}
 	waiting, cancel := probes.WithAwakeTimeout(ctx, shutdownLimit)

@@ -73,7 +73,7 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 	if err := failures.Join(err, accountErr); err != nil {
 		return nil, err
 	}
-	if err := clearStale(ctx, l.dataDir, postmaster); err != nil {
+	if err := clearStale(ctx, l, postmaster); err != nil {
 		return nil, err
 	}
 	if l.owned {
@@ -111,7 +111,12 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 func lastComplaint(rec record) string {
 	var log strings.Builder
 	tail.Copy(&log, rec.LogFile.Path, max(rec.LogStart, tail.Size(rec.LogFile.Path)-64<<10))
-	return complaint(log.String(), errors.New("its server ended as it started"))
+	said := complaint(log.String(), errors.New("its server ended as it started"))
+	if strings.Contains(said, "could not create lock file") && strings.Contains(said, ".s.PGSQL") {
+		// Debian's default is a folder that only the account postgres can write to.
+		said += "; put unix_socket_directories = '/tmp' in its postgresql.conf"
+	}
+	return said
 }
 
 // Update implements kind.Runner.

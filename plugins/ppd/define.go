@@ -3,9 +3,6 @@
 package ppd
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"os"
@@ -77,9 +74,7 @@ func (r *runner) home(scope *resolve.Scope, id string) string {
 	if in := r.Get(id); in != nil {
 		return in.record.Get().Launch.Home
 	}
-	mac := hmac.New(sha256.New, scope.HashKey)
-	mac.Write([]byte("dev daemon\x00" + id))
-	return guard.Env(scope.Caller).NewHome(id, hex.EncodeToString(mac.Sum(nil)[:6]))
+	return guard.Env(scope.Caller).NewHome(id, scope.Derive("dev daemon", id)[:12])
 }
 
 // Obstacle implements kind.Runner.

@@ -16,7 +16,7 @@ type Kind struct{}
 func (Kind) Section() spec.Section { return spec.SectionOf(spec.KindDevDaemon) }
 
 // Minimal implements kind.Descriptor.
-func (Kind) Minimal() string { return "{}" }
+func (Kind) Minimal(*spec.Resource) string { return "{}" }
 
 // Fields implements kind.Descriptor.
 func (Kind) Fields(resource *spec.Resource) []kind.Field {

@@ -5,6 +5,7 @@ package process
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -43,6 +44,9 @@ type launch struct {
 
 	// notes are for Advise.
 	notes []string
+	// data is nil for a process that has none, and missing is why its program was not found.
+	data    *dataPlan
+	missing error
 }
 
 // A policy is the part of a launch that can change while the process runs.
@@ -66,6 +70,8 @@ type definer struct {
 	fields *resolve.Fields
 	masks  []string
 	failed failures.List
+
+	serviceVariables map[string]resolve.Value
 }
 
 // Define implements kind.Runner.
@@ -84,13 +90,24 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	d.failed.Add(err)
 	running := r.Get(resource.ID)
 	l.CountsOverrides = running == nil || running.record.Get().Launch.CountsOverrides
+	d.serviceVariables, err = r.serviceVariables(scope, resource)
+	d.failed.Add(err)
 	d.environment(resource, &l)
+	if p.Data {
+		l.data = &dataPlan{record: dataRecord{Project: scope.Location}, setup: d.command(p.Setup)}
+		if p.Login != nil && !p.Login.Renew {
+			l.data.record.Password = r.password(scope, resource).Text
+		}
+	}
 	l.Args = d.command(p.Command)
 	l.Policy = d.policy(p, ports[""])
 	l.Masks = d.masks
 	l.Daemon = p.Daemon
 	if l.HasInputs && d.failed.Err() == nil {
 		d.inputs(resource, l.Repo)
+	}
+	if l.Job || l.HasInputs {
+		d.epochs(resource, l.HasInputs)
 	}
 
 	definition := kind.Definition{Resource: resource, Fields: d.fields.List(), Launch: l}
@@ -135,6 +152,10 @@ func (d *definer) environment(resource *spec.Resource, l *launch) {
 		l.notes = append(l.notes, "the shell sets "+someOf(overridden)+", which overrides the env file; unset that to use the file's value")
 	}
 	d.fields.Environment(environment, l.Ports)
+	for name, value := range d.serviceVariables {
+		environment.Set(name, value)
+	}
+	l.missing = findProgram(resource.Process.Find, environment.All)
 	d.masks = append(d.masks, environment.Masks...)
 	if _, declared := environment.Declared["PWD"]; !declared {
 		environment.All["PWD"] = l.Dir
@@ -153,6 +174,10 @@ func (d *definer) policy(p *spec.Process, port int) policy {
 
 func (d *definer) probe(p *spec.Process, port int) probe {
 	chosen := probe{TCP: d.text(p.Ready.TCP), HTTP: d.text(p.Ready.HTTP), Log: p.Ready.Log, Exec: d.command(p.Ready.Exec)}
+	if reply := p.Ready.Reply; reply != nil {
+		address := net.JoinHostPort(endpointOf(p.Service).Host, strconv.Itoa(port))
+		chosen.Reply = replyProbe{Address: address, Send: d.text(reply.Send), Match: reply.Match}
+	}
 	switch {
 	case chosen.TCP != "" && !strings.Contains(chosen.TCP, ":"):
 		chosen.TCP = host + ":" + chosen.TCP
@@ -164,14 +189,22 @@ func (d *definer) probe(p *spec.Process, port int) probe {
 	return chosen
 }
 
-// inputs adds the fields that make a job run again: its files, and the contents of what it needs.
+// inputs adds the field that makes a job run again when its files change.
 func (d *definer) inputs(resource *spec.Resource, repo string) {
 	const digestLength = 12
 	digest, err := watch.Digest(repo, resource.Process.Inputs)
 	d.failed.Add(err)
 	d.fields.Restart("inputs.digest", digest[:min(len(digest), digestLength)])
+}
+
+// epochs adds the fields that make a job run again when the contents of what it needs do.
+func (d *definer) epochs(resource *spec.Resource, hasInputs bool) {
 	for _, id := range d.scope.Project.WithNeeds(resource.Needs) {
-		d.fields.Restart("needs."+id+".created", d.scope.Epoch(d.scope.Project.Resource(id)))
+		epoch := d.scope.Epoch(d.scope.Project.Resource(id))
+		d.fields.Restart("needs."+id+".emptied", epoch.Emptied)
+		if hasInputs {
+			d.fields.Restart("needs."+id+".created", epoch.Changed)
+		}
 	}
 }
 
@@ -182,6 +215,9 @@ func (*runner) Obstacle(definition kind.Definition) error {
 	l := definition.Launch.(launch)
 	if len(l.Args) == 0 {
 		return nil
+	}
+	if l.missing != nil {
+		return l.missing
 	}
 	if err := checkFolder("repo", l.Repo); err != nil {
 		return err

@@ -5,8 +5,10 @@ package process
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/spec"
@@ -22,7 +24,12 @@ type Kind struct{}
 func (Kind) Section() spec.Section { return spec.SectionOf(spec.KindProcess) }
 
 // Minimal implements kind.Descriptor.
-func (Kind) Minimal() string { return "{command: ' x'}" }
+func (Kind) Minimal(resource *spec.Resource) string {
+	if uses := resource.Process.Uses; slices.Contains(spec.Presets(), uses) {
+		return "{uses: " + uses + "}"
+	}
+	return "{command: ' x'}"
+}
 
 // Fields implements kind.Descriptor.
 func (Kind) Fields(resource *spec.Resource) []kind.Field {
@@ -31,7 +38,8 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 	if p.Ready.Interval > 0 {
 		interval = p.Ready.Interval.String()
 	}
-	return append(kind.EnvironmentFields(p.Environment),
+	reply := api.Value(p.Ready.Reply)
+	return append(slices.Concat(kind.EnvironmentFields(p.Environment), serviceFields(p.Service)),
 		kind.Restart("command", kind.Command(p.Command)),
 		kind.Restart("repo", kind.Path(p.Repo)),
 		kind.Restart("dir", dirInRepo(p)),
@@ -44,6 +52,8 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 		kind.Update("ready.http", kind.Template(p.Ready.HTTP)),
 		kind.Update("ready.log", kind.Text(p.Ready.Log)),
 		kind.Update("ready.exec", kind.Command(p.Ready.Exec)),
+		kind.Update("ready.reply.send", kind.Template(reply.Send)),
+		kind.Update("ready.reply.match", kind.Text(reply.Match)),
 		kind.Update("ready.interval", kind.Text(interval)),
 		kind.Update("ready.timeout", kind.Text(p.Ready.Timeout.String())),
 		kind.Update("restart", kind.Text(p.Restart)),
@@ -85,7 +95,7 @@ func (Kind) Traits(resource *spec.Resource) kind.Traits {
 	if p == nil {
 		return kind.Traits{}
 	}
-	return kind.Traits{Job: p.Once, HasInputs: len(p.Inputs) > 0, External: p.Command.IsZero(), WatchesFiles: len(p.Watch) > 0}
+	return kind.Traits{HasContents: p.Data, Job: p.Once, HasInputs: len(p.Inputs) > 0, External: p.Command.IsZero(), WatchesFiles: len(p.Watch) > 0}
 }
 
 // Outline implements kind.Descriptor.
@@ -94,19 +104,26 @@ func (Kind) Outline(resource *spec.Resource) kind.Outline {
 	if p == nil {
 		return kind.Outline{}
 	}
-	return kind.Outline{Command: p.Command, Repo: p.Repo, Dir: p.Dir, Environment: p.Environment}
+	outline := kind.Outline{Command: p.Command, Repo: p.Repo, Dir: p.Dir, Environment: p.Environment}
+	if p.Uses != "" {
+		outline.Summary = "uses: " + p.Uses
+	}
+	return outline
 }
 
 // Endpoints implements kind.Descriptor.
 func (k Kind) Endpoints(resource *spec.Resource) []kind.Endpoint {
-	traits, scheme := k.Traits(resource), "http"
-	if traits.External {
+	traits, service := k.Traits(resource), api.Value(resource.Process).Service
+	endpoint := endpointOf(service)
+	endpoint.Page = endpoint.IsHTTP() && !traits.Job
+	if traits.External && service.Scheme == "" {
 		// What is run elsewhere is as likely to be a database.
-		scheme = ""
+		endpoint.Scheme = ""
 	}
 	var endpoints []kind.Endpoint
 	for _, name := range kind.PortNames(resource) {
-		endpoints = append(endpoints, kind.Endpoint{Port: name, Scheme: scheme, Host: host, Page: !traits.Job})
+		endpoint.Port = name
+		endpoints = append(endpoints, endpoint)
 	}
 	return endpoints
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,17 +25,32 @@ import (
 // A probe is at most one way to tell that a process is ready.
 type probe struct {
 	// Port stands in when the file gives a port and no probe.
-	Port int      `json:"port,omitempty"`
-	TCP  string   `json:"tcp,omitempty"`
-	HTTP string   `json:"http,omitempty"`
-	Log  string   `json:"log,omitempty"`
-	Exec []string `json:"exec,omitempty"`
+	Port  int        `json:"port,omitempty"`
+	TCP   string     `json:"tcp,omitempty"`
+	HTTP  string     `json:"http,omitempty"`
+	Log   string     `json:"log,omitempty"`
+	Exec  []string   `json:"exec,omitempty"`
+	Reply replyProbe `json:"reply,omitzero"`
+}
+
+type replyProbe struct {
+	Address string `json:"address"`
+	Send    string `json:"send,omitempty"`
+	Match   string `json:"match"`
+}
+
+func (p replyProbe) ask(ctx context.Context) error {
+	match, err := regexp.Compile(p.Match)
+	if err != nil {
+		return err
+	}
+	return probes.Reply(ctx, p.Address, p.Send, match)
 }
 
 func (p probe) isNone() bool { return p.equal(probe{}) }
 
 func (p probe) equal(other probe) bool {
-	return p.Port == other.Port && p.TCP == other.TCP && p.HTTP == other.HTTP && p.Log == other.Log && slices.Equal(p.Exec, other.Exec)
+	return p.Reply == other.Reply && p.Port == other.Port && p.TCP == other.TCP && p.HTTP == other.HTTP && p.Log == other.Log && slices.Equal(p.Exec, other.Exec)
 }
 
 const (
@@ -268,6 +284,8 @@ func (in *instance) ask(ctx context.Context, l launch) error {
 		return probes.TCP(ctx, p.TCP)
 	case p.HTTP != "":
 		return labelled("ready.http", probes.HTTP(ctx, p.HTTP))
+	case p.Reply.Address != "":
+		return labelled("ready.reply", p.Reply.ask(ctx))
 	case len(p.Exec) > 0:
 		return labelled("ready.exec", runProbe(ctx, in.probeErrand(), l))
 	case p.Log != "" && !in.logProbe.matched():
@@ -286,12 +304,10 @@ func labelled(label string, err error) error {
 func runProbe(ctx context.Context, errand unit.Errand, l launch) error {
 	var output tail
 	err := errand.Run(ctx, l.command(l.Policy.Probe.Exec), &output)
-	text := strings.TrimSpace(strings.ToValidUTF8(string(output), ""))
-	if err == nil || text == "" {
-		return err
+	if line := output.lastLine(l.Masks); err != nil && line != "" {
+		return fmt.Errorf("%w: %s", err, line)
 	}
-	text = redact.Values(text, l.Masks)
-	return fmt.Errorf("%w: %s", err, text[strings.LastIndexByte(text, '\n')+1:])
+	return err
 }
 
 // A tail keeps the end of what is written to it.
@@ -301,4 +317,9 @@ func (t *tail) Write(data []byte) (int, error) {
 	*t = append(*t, data...)
 	*t = (*t)[max(0, len(*t)-1024):]
 	return len(data), nil
+}
+
+func (t tail) lastLine(masks []string) string {
+	text := redact.Values(strings.TrimSpace(strings.ToValidUTF8(string(t), "")), masks)
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -4,8 +4,10 @@ package process
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/probes"
@@ -66,6 +68,16 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 		if err := r.Forget(id); err != nil {
 			return err
 		}
+	}
+	if rec.Launch.data != nil {
+		err := r.prepareData(ctx, id, rec.Launch)
+		if _, isUsers := errors.AsType[setupError](err); isUsers {
+			return r.failStart(rec, err)
+		} else if err != nil {
+			return err
+		}
+		// Its time to become ready begins now.
+		rec.StartedAt = time.Now()
 	}
 	in := r.newInstance(rec)
 	if err := in.spawn(); err != nil {

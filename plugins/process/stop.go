@@ -102,7 +102,9 @@ func (in *instance) runStopCommand(l launch, hasMembers bool) (succeeded bool) {
 		command.Dir = "/"
 	}
 	output := in.logWriter(logs.Stderr)
-	err := in.stopErrand().Run(ctx, command, output)
+	errand := in.stopErrand()
+	errand.Limit = limit
+	err := errand.Run(ctx, command, output)
 	output.Close()
 	if err != nil {
 		in.host.Notify(in.id, "stop.command "+err.Error())

@@ -21,6 +21,8 @@ type Errand struct {
 	// Patient gives a command, and what it leaves in the background, all the time
 	// that its context allows. Otherwise it ends with its first process, or its starter.
 	Patient bool
+	// Limit is the time that Finish allows a patient command, from its start. The default is what its context has left.
+	Limit time.Duration
 }
 
 // An errandNote is one line of the file. The last whole line counts.
@@ -50,8 +52,8 @@ func (e Errand) Run(ctx context.Context, command Command, output io.Writer) erro
 	defer pipe.Close()
 
 	u := &Unit{handle: NewHandle(""), pipe: pipe.Name}
-	note := errandNote{Handle: u.handle, Boot: probes.BootID(), Output: pipe.Name, Began: time.Now()}
-	if deadline, ok := ctx.Deadline(); ok {
+	note := errandNote{Handle: u.handle, Boot: probes.BootID(), Output: pipe.Name, Began: time.Now(), Limit: e.Limit}
+	if deadline, ok := ctx.Deadline(); ok && e.Limit == 0 {
 		note.Limit = time.Until(deadline)
 	}
 	e.write(note)

@@ -10,6 +10,19 @@ processes:
   cache:
     description: Started by the OS
     port: 11211
+  index:
+    command: ./index
+    port: auto
+    inherit: false
+    scheme: grpc
+    host: 127.0.0.1
+    login: {user: app, database: books, renew: true}
+    find: {program: index, in: [/opt/index/bin], except: [other], install: {apt: index, dnf: index, brew: index, conda: index}}
+    data: true
+    setup: ./index init
+    copy: [./index, backup]
+    ready: {reply: {send: ping, match: pong}}
+  memory: {uses: memcached, with: {megabytes: 8}}
   search:
     command: [docker, compose, -p, "${{project.id}}", up, -d]
     once: true
@@ -60,6 +73,7 @@ applications:
 postgres:
   store:
     version: 16
+    locale: C.UTF-8
     settings: {Work_Mem: 64MB, fsync: off}
     roles:
       librarian: {createdb: true, superuser: true, password: "${{ env.PASSWORD }}"}

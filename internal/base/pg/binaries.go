@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,7 +66,9 @@ func installIn(dir string) (Install, bool) {
 	major, known := majors.Load(key)
 	if !known {
 		output, _ := exec.Command(program, "--version").Output()
-		major, _ = strconv.Atoi(regexp.MustCompile(`\d+`).FindString(string(output)))
+		// A version manager's shim answers with a version of its own.
+		_, version, _ := strings.Cut(string(output), "(PostgreSQL) ")
+		major, _ = strconv.Atoi(regexp.MustCompile(`^\d+`).FindString(version))
 		majors.Store(key, major)
 	}
 	return Install{filepath.Dir(program), major.(int)}, major != 0
@@ -97,21 +98,20 @@ func Find(binDir string, major int, path string) (Install, error) {
 	return Install{}, fmt.Errorf("it needs PostgreSQL %d, and only %s is installed; run `%s`, or set bin_dir", major, strings.Join(slices.Compact(others), " and "), InstallCommand(major))
 }
 
-// InstallCommand returns how to install a major version here. Zero means any.
-func InstallCommand(major int) string {
-	versioned := func(separator string) string {
-		if major == 0 {
-			return "postgresql"
+// BehindShims returns a PATH with each folder of a version manager's shims replaced by
+// the programs that they lead to from dir, since that depends on where they are run.
+func BehindShims(path, dir string) string {
+	dirs := filepath.SplitList(path)
+	for i, shims := range dirs {
+		if filepath.Base(shims) != "shims" {
+			continue
 		}
-		return "postgresql" + separator + strconv.Itoa(major)
+		cmd := exec.Command(filepath.Join(shims, "pg_config"), "--bindir")
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+path)
+		real, _ := cmd.Output()
+		dirs[i] = strings.TrimSpace(string(real))
 	}
-	if runtime.GOOS == "darwin" {
-		return "brew install " + versioned("@")
-	}
-	if _, err := exec.LookPath("dnf"); err == nil {
-		return "sudo dnf install " + versioned("") + "-server"
-	}
-	return "sudo apt install " + versioned("-")
+	return strings.Join(dirs, string(filepath.ListSeparator))
 }
 
 // DataMajor returns the major version that made a data directory.

@@ -42,6 +42,7 @@ func amiss(status, name, detail, fix string) Check {
 func Machine(ctx context.Context, config settings.Settings, observer *client.Client) []Check {
 	checks := []Check{dataDir(config.DataDir), tables()}
 	checks = append(checks, storedState(ctx, observer)...)
+	checks = append(checks, storedData(ctx, observer)...)
 	checks = append(checks, systemLimits()...)
 	checks = append(checks, startAtLogin(ctx, config)...)
 	return append(checks, postgres(), program(ctx, "git", "`paddock diff --base` needs it"))

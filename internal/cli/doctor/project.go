@@ -35,12 +35,13 @@ func Project(ctx context.Context, observer *client.Client, request api.ApplyRequ
 			checks = append(checks, shellProgram(ctx, request, request.Spec.Resource(change.ID))...)
 		}
 	}
-	return checks
+	return append(checks, extensions(ctx, observer, request)...)
 }
 
 // shellProgram asks the shell for the first word of a command, if that is a bare name.
 func shellProgram(ctx context.Context, request api.ApplyRequest, resource *spec.Resource) []Check {
-	if resource.Process == nil {
+	// What says where to find its program is blocked without it.
+	if resource.Process == nil || resource.Process.Find != nil {
 		return nil
 	}
 	word := strings.TrimSpace(regexp.MustCompile(`^[\w.+-]+(\s|$)`).FindString(string(resource.Process.Command.Shell)))

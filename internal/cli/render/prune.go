@@ -10,6 +10,35 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 
+// StoredData names each item and its parts, with their sizes.
+func StoredData(items []api.StoredData) string {
+	var text strings.Builder
+	for _, item := range items {
+		fmt.Fprintf(&text, "The data of %s in %s (%s) is in %s\n", item.ID, display.Inert(item.Project), byteSize(&item.Bytes), display.Inert(item.Path))
+		if item.KeptSince != "" {
+			fmt.Fprintln(&text, "  It is kept, since", display.Inert(item.KeptSince))
+			continue
+		}
+		for _, part := range item.Parts {
+			fmt.Fprintf(&text, "  %s (%s)\n", display.Inert(part.Name), byteSize(&part.Bytes))
+		}
+	}
+	return text.String()
+}
+
+// DataTotals says what each project's data takes.
+func DataTotals(totals []api.DataTotal) string {
+	var text strings.Builder
+	for _, total := range totals {
+		fmt.Fprintf(&text, "%s of data is kept for %s", byteSize(&total.Bytes), display.Inert(total.Project))
+		if total.Waiting > 0 {
+			fmt.Fprintf(&text, "; `paddock prune --data` deletes the %s that is no longer used", byteSize(&total.Waiting))
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
 // Pruned lists the projects that were, or would be, cleared away.
 func Pruned(projects []api.Pruned, dryRun bool) string {
 	if len(projects) == 0 {

@@ -2,7 +2,13 @@
 
 package api
 
-import "github.com/paddock-run/paddock/internal/base/pg"
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/paddock-run/paddock/internal/base/pg"
+)
 
 // A Cluster is all that a database tool needs of one. It holds passwords.
 type Cluster struct {
@@ -24,18 +30,59 @@ type Cluster struct {
 // StoredData is what paddock keeps for one resource beyond `down`, such as a cluster that it made.
 type StoredData struct {
 	// Project is the project's path, and Folder that of its file's folder.
-	Project string `json:"project"`
-	Folder  string `json:"folder"`
-	ID      string `json:"id"`
-	Kind    string `json:"kind"`
-	Path    string `json:"path"`
-	Bytes   int64  `json:"bytes"`
+	ProjectID string     `json:"project_id"`
+	Project   string     `json:"project"`
+	Folder    string     `json:"folder"`
+	ID        string     `json:"id"`
+	Kind      string     `json:"kind"`
+	Path      string     `json:"path"`
+	Bytes     int64      `json:"bytes"`
+	Parts     []DataPart `json:"parts,omitempty"`
+	// Unused is true if nothing will use it again, so that it waits for `prune --data`.
+	Unused bool `json:"unused,omitempty"`
+	// KeptSince, if set, is why it is not to be deleted.
+	KeptSince string `json:"kept_since,omitempty"`
+}
+
+// A DataPart is one database, snapshot or folder of some StoredData.
+type DataPart struct {
+	Name  string `json:"name"`
+	Bytes int64  `json:"bytes"`
+}
+
+// A DataTotal sums up the data of one project.
+type DataTotal struct {
+	ProjectID string `json:"project_id"`
+	Project   string `json:"project"`
+	Bytes     int64  `json:"bytes"`
+	// Waiting is the part of it that is unused.
+	Waiting int64 `json:"waiting_bytes"`
+}
+
+// TotalsOf returns a total for each project, by path.
+func TotalsOf(items []StoredData) []DataTotal {
+	byID := map[string]DataTotal{}
+	for _, item := range items {
+		total := byID[item.ProjectID]
+		total.ProjectID, total.Project, total.Bytes = item.ProjectID, cmp.Or(item.Project, item.ProjectID), total.Bytes+item.Bytes
+		if item.Unused {
+			total.Waiting += item.Bytes
+		}
+		byID[item.ProjectID] = total
+	}
+	totals := slices.AppendSeq([]DataTotal{}, maps.Values(byID))
+	slices.SortFunc(totals, func(a, b DataTotal) int {
+		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ProjectID, b.ProjectID))
+	})
+	return totals
 }
 
 // A DataRequest lists, or deletes, stored data: that of one project or,
 // with no location, that of the projects whose folder is gone.
 type DataRequest struct {
 	Selection
+	// All lists that of every project.
+	All bool `json:"all,omitempty"`
 	// Delete holds those that were listed and confirmed.
 	Delete []StoredData `json:"delete,omitempty"`
 }

@@ -152,6 +152,8 @@ type PortStopped struct {
 // A PruneRequest clears away the projects whose folder is gone.
 type PruneRequest struct {
 	DryRun bool `json:"dry_run,omitempty"`
+	// Path, if set, is that of the one project to clear away.
+	Path string `json:"path,omitempty"`
 }
 
 // A Pruned is one project that was, or would be, cleared away.

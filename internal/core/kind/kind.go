@@ -5,7 +5,7 @@
 // machine, and there is one for each project.
 //
 // A Descriptor may also be a Reviewer or a DataKeeper. A Runner may also be Drifting,
-// Advising, Confining, Stateful, Connectable, Attachable or a SecretHolder.
+// Advising, Confining, Stateful, Shared, Connectable, Attachable or a SecretHolder.
 package kind
 
 import (
@@ -26,8 +26,8 @@ type Kind interface {
 type Descriptor interface {
 	// Section says where the kind is in the file, and what others may refer to.
 	Section() spec.Section
-	// Minimal is the least that an entry can say, in YAML. What it comes to are the defaults.
-	Minimal() string
+	// Minimal is the least that such an entry can say, in YAML. What it comes to are the defaults.
+	Minimal(resource *spec.Resource) string
 	// Fields lists the kind's own fields. Both `diff` and `diff --base` go by it.
 	Fields(resource *spec.Resource) []Field
 	Traits(resource *spec.Resource) Traits
@@ -66,6 +66,8 @@ type PortRange struct{ Low, High int }
 // An Outline is what a resource runs and where, as the file has it. Any part may be empty.
 type Outline struct {
 	Command spec.Command
+	// Summary, if set, is shown in place of a command that the file does not spell out.
+	Summary string
 	// Repo is the checkout that its command runs in.
 	Repo spec.Template
 	// Dir is its folder, relative to Repo.

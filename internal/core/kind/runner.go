@@ -112,13 +112,19 @@ type Confining interface {
 	Confine(scope *resolve.Scope, resource *spec.Resource, declared spec.Environment, e *resolve.Environment)
 }
 
-// A Stateful runner's resources keep data, and can run without being wanted.
-type Stateful interface {
+// A Shared runner's resources can run without being wanted.
+type Shared interface {
 	// ObserveUnwanted looks at a resource of which there is no trace, and which may run all the same.
 	ObserveUnwanted(scope *resolve.Scope, resource *spec.Resource) reconcile.Observed
-	// Epoch changes when the contents are made anew.
-	Epoch(id string) string
+	}
+
+// A Stateful runner's resources keep data.
+type Stateful interface {
+	Epoch(id string) Epoch
 }
+
+// An Epoch names a resource's present contents.
+type Epoch = resolve.Epoch
 
 // A Connectable runner's resources are open to the database tools.
 type Connectable interface {
@@ -141,10 +147,10 @@ type SecretHolder interface {
 // A DataKeeper is a Descriptor whose resources keep data that outlasts `down`. It works
 // from the data directory alone, since the project may be gone.
 type DataKeeper interface {
-	// ListData returns all that is kept, for every project. It leaves Kind and Bytes out.
+	// ListData returns all that is kept, for every project. It leaves out the kind and the sizes.
 	ListData(dataDir string) []api.StoredData
-	// SizeOfData returns what one item takes on disk.
-	SizeOfData(data api.StoredData) int64
+	// MeasureData returns what one item takes on disk, and the parts of it that are worth naming.
+	MeasureData(dataDir string, data api.StoredData) (bytes int64, parts []api.DataPart)
 	// DeleteData refuses data that is in use.
 	DeleteData(dataDir string, data api.StoredData) error
 }

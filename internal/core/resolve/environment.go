@@ -77,10 +77,10 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 		}
 		value, err := s.Expand(variable.Value)
 		failed.Add(err)
-		e.set(variable.Name, value)
+		e.Set(variable.Name, value)
 	}
 	for name, port := range ports {
-		e.set(PortVariable(name), Value{Text: strconv.Itoa(port)})
+		e.Set(PortVariable(name), Value{Text: strconv.Itoa(port)})
 	}
 	failed.Add(s.extendPath(&e, declared.Path))
 	if err := failed.Err(); err != nil {
@@ -104,7 +104,8 @@ func (s *Scope) EnvironmentFor(needs []string, declared spec.Environment, ports 
 	return e, err
 }
 
-func (e *Environment) set(name string, value Value) {
+// Set declares a variable.
+func (e *Environment) Set(name string, value Value) {
 	e.All[name], e.Declared[name] = value.Text, value
 	e.Masks = append(e.Masks, value.Masks...)
 	delete(e.Overridden, name)

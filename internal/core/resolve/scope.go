@@ -4,11 +4,15 @@ package resolve
 
 import (
 	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/redact"
@@ -44,14 +48,22 @@ type Scope struct {
 	Port func(resource *spec.Resource, port spec.Port) (int, error)
 	// Refer answers a reference to a resource.
 	Refer func(scope *Scope, resource *spec.Resource, reference spec.Reference) (Value, error)
-	// Epoch names the present contents of a resource. It changes when they are made anew.
-	Epoch func(resource *spec.Resource) string
+	// Epoch names the present contents of a resource.
+	Epoch func(resource *spec.Resource) Epoch
 	// Confine lets what is needed narrow the environment that was built from declared.
 	Confine func(scope *Scope, needs []string, declared spec.Environment, e *Environment)
 
 	files map[string]envFile
 	// expanding guards against a reference that leads back to itself.
 	expanding map[spec.Reference]bool
+}
+
+// An Epoch says when the jobs that need a resource are to run again. Both parts may be empty.
+type Epoch struct {
+	// Changed is other text once its contents are replaced or added to, which concerns jobs with inputs.
+	Changed string
+	// Emptied is other text once what it had is made anew, which concerns every job.
+	Emptied string
 }
 
 // For returns the scope as another caller sees it.
@@ -63,6 +75,13 @@ func (s *Scope) For(caller map[string]string) *Scope {
 
 // Name returns the project's name for display.
 func (s *Scope) Name() string { return cmp.Or(s.Project.Name, filepath.Base(s.Location.Dir)) }
+
+// Derive returns 32 hex digits that only this project gets for these words, and gets each time.
+func (s *Scope) Derive(words ...string) string {
+	mac := hmac.New(sha256.New, s.HashKey)
+	mac.Write([]byte(strings.Join(words, "\x00")))
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
 
 // Expand replaces the references of a template.
 func (s *Scope) Expand(template spec.Template) (Value, error) {

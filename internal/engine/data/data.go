@@ -39,7 +39,7 @@ func (k Keeper) All() []api.StoredData { return k.List(func(api.StoredData) bool
 // Measure fills in the sizes of listed items.
 func (k Keeper) Measure(items []api.StoredData) {
 	for i, item := range items {
-		items[i].Bytes = k.Kinds[item.Kind].(kind.DataKeeper).SizeOfData(item)
+		items[i].Bytes, items[i].Parts = k.Kinds[item.Kind].(kind.DataKeeper).MeasureData(k.DataDir, item)
 	}
 }
 

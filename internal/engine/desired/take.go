@@ -162,7 +162,12 @@ func hasGivenUp(got reconcile.Observed, now time.Time) bool {
 func (s State) MarkRechecks(scope []string, plan []reconcile.Change, have map[string]reconcile.Observed, traitsOf TraitsOf) {
 	// causes maps an id to the job or database, itself or among its needs, that is about to run.
 	causes := map[string]string{}
+	// drifted maps an id to what, itself or among its needs, may be about to be made anew.
+	drifted := map[string]string{}
 	for _, change := range plan {
+		if len(have[change.ID].Drift) > 0 {
+			drifted[change.ID] = change.ID
+		}
 		if !s.IsWanted(change.ID) {
 			continue
 		}
@@ -175,13 +180,17 @@ func (s State) MarkRechecks(scope []string, plan []reconcile.Change, have map[st
 	for _, id := range scope {
 		resource := s.Spec.Resource(id)
 		for _, need := range resource.Needs {
-			causes[id] = cmp.Or(causes[id], causes[need])
+			causes[id], drifted[id] = cmp.Or(causes[id], causes[need]), cmp.Or(drifted[id], drifted[need])
 		}
-		if cause := causes[id]; cause != "" && cause != id && have[id].Finished && traitsOf(resource).HasInputs {
-			target := s.Wanted[id].Target
+		target := s.Wanted[id].Target
+		switch cause := causes[id]; {
+		case cause == "" || cause == id || !have[id].Finished:
+		case traitsOf(resource).HasInputs:
 			target.Recheck = "runs again if " + cause + " changes its inputs"
-			s.SetTarget(id, target)
+		case drifted[id] != "":
+			target.Recheck = "runs again if the data of " + drifted[id] + " is made anew"
 		}
+		s.SetTarget(id, target)
 	}
 }
 

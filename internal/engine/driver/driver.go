@@ -56,6 +56,7 @@ func (d *Driver) Start(ctx context.Context, id string) error {
 
 // Update implements reconcile.Driver.
 func (d *Driver) Update(ctx context.Context, id string) error {
+	revision := d.Store.Snapshot().Revision
 	definition, err := await.Result(ctx, func() (*kind.Definition, error) { return d.refresh(id, reconcile.Update) })
 	if err != nil || definition == nil {
 		return err
@@ -64,7 +65,11 @@ func (d *Driver) Update(ctx context.Context, id string) error {
 		// It has changed again since the plan; the next pass sees that.
 		return nil
 	}
-	return d.Resolver.Runners.Update(ctx, *definition)
+	err = d.Resolver.Runners.Update(ctx, *definition)
+	if err == nil && ctx.Err() == nil {
+		d.finishRecheck(id, revision)
+	}
+	return err
 }
 
 // Stop implements reconcile.Driver.

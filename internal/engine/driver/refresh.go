@@ -43,7 +43,10 @@ func (d *Driver) refresh(id string, action reconcile.Action) (*kind.Definition, 
 		}
 
 		target := read.Wanted[id].Resolved(definition.Fields, blocked)
-		target.Recheck = ""
+		// An update keeps its reason until it is done, so that the next supervisor makes it if this one dies.
+		if action != reconcile.Update || blocked != nil || d.needsRestart(definition) {
+			target.Recheck = ""
+		}
 		if !target.Equal(read.Wanted[id].Target) && !d.retarget(read, map[string]desired.Target{id: target}) {
 			continue
 		}
@@ -58,6 +61,15 @@ func (d *Driver) resolver(read store.Snapshot) *resolver.Resolver {
 	state := read.State
 	state.Remembered = maps.Clone(state.Remembered)
 	return d.Resolver.Resolver(state, d.Leases)
+}
+
+// finishRecheck drops the reason for an update that is done. An apply that came meanwhile may have a new one.
+func (d *Driver) finishRecheck(id string, revision int) {
+	read := d.Store.Snapshot()
+	if target := read.Wanted[id].Target; target.Recheck != "" && read.Revision == revision {
+		target.Recheck = ""
+		d.retarget(read, map[string]desired.Target{id: target})
+	}
 }
 
 // retargetReferrers resolves again whatever refers to a resource, so that the loop restarts it.

@@ -50,7 +50,7 @@ func (p *Project) detail(resource api.Resource, declared *spec.Resource, scope *
 		Needs: declared.Needs, Job: traits.Job, Page: kinds.MainEndpoint(declared).Page,
 	}
 	if !outline.Command.IsZero() {
-		detail.Command = redact.Command(outline.Command)
+		detail.Command = cmp.Or(outline.Summary, redact.Command(outline.Command))
 	}
 	if outline.Dir != "" && !traits.External {
 		detail.Dir, _ = scope.Path(outline.Repo, outline.Dir)

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/runtime/leases"
+	"github.com/paddock-run/paddock/spec"
 )
 
 // deleting keeps the deletion of a project's data and files apart from its applies. A stop takes no part.
@@ -29,10 +31,28 @@ type deleting struct {
 func (p *Project) DeleteData(item api.StoredData) error {
 	p.deleting.gate.Lock()
 	defer p.deleting.gate.Unlock()
-	if p.State().IsWanted(item.ID) {
+	if got := p.runners.Observe()[item.ID]; p.State().IsWanted(item.ID) || got.Live {
 		return api.Refusef("%s of %s was started again meanwhile, so it is kept", item.ID, item.Project)
 	}
 	return p.shared.Data.Delete(item)
+}
+
+// NamedFolders returns those that the project's resources work in, by the applied file and by the one on disk.
+func (p *Project) NamedFolders() (folders []string) {
+	state := p.State()
+	saved, _ := spec.Load(p.Location().File, spec.Options{Override: true})
+	for _, file := range []*spec.Project{state.Spec, cmp.Or(saved, &spec.Project{})} {
+		state.Spec = file
+		scope := p.dryResolver(state).Scope
+		for _, resource := range file.Resources {
+			if outline := p.shared.Kinds.Outline(resource); outline.Dir != "" && len(outline.Repo.References()) == 0 {
+				if folder, err := scope.Path(outline.Repo, outline.Dir); err == nil {
+					folders = append(folders, folder)
+				}
+			}
+		}
+	}
+	return folders
 }
 
 // Leftovers says what Remove would stop and free.
@@ -96,7 +116,7 @@ func (p *Project) Discard(context.Context, api.Selection) (struct{}, error) {
 	// It goes on if the client leaves, and is forced since nothing that it holds is to be kept.
 	var failed failures.List
 	failed.Add(p.StopAndWait(p.ctx, api.StopRequest{Down: true, Force: true}))
-	for _, item := range p.shared.Data.List(func(item api.StoredData) bool { return item.Project == p.Location().Path }) {
+	for _, item := range p.shared.Data.List(func(item api.StoredData) bool { return item.ProjectID == p.ID }) {
 		failed.Add(p.shared.Data.Delete(item))
 	}
 	if err := failed.Err(); err != nil {

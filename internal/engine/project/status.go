@@ -87,7 +87,7 @@ func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, 
 }
 
 func (p *Project) observeUnwanted(known *spec.Project, resource *spec.Resource) reconcile.Observed {
-	return runners.Ask(p.runners, resource.Kind, resource.ID, func(runner kind.Stateful) reconcile.Observed {
+	return runners.Ask(p.runners, resource.Kind, resource.ID, func(runner kind.Shared) reconcile.Observed {
 		state := p.State()
 		state.Spec = known
 		return runner.ObserveUnwanted(p.dryResolver(state).Scope, resource)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"
@@ -78,6 +79,9 @@ func (p *Project) releaseAtExit(holder probes.Identity) {
 func (p *Project) sourceFiles(state desired.State) []string {
 	file, scope := p.Location().File, p.dryResolver(state).Scope
 	files := append([]string{file, spec.OverrideFile(file)}, scope.EnvFiles(state.Spec.Environment)...)
+	for _, source := range state.Spec.Sources {
+		files = append(files, resolve.PathFrom(filepath.Dir(file), source, ""))
+	}
 	for _, resource := range state.Spec.Resources {
 		if state.IsWanted(resource.ID) {
 			files = append(files, scope.EnvFiles(p.shared.Kinds.Outline(resource).Environment)...)

@@ -100,8 +100,11 @@ func (r *Resolver) refer(scope *resolve.Scope, resource *spec.Resource, referenc
 	})
 }
 
-func (r *Resolver) epoch(resource *spec.Resource) string {
-	return runners.Ask(r.project.Runners, resource.Kind, resource.ID, func(runner kind.Stateful) string { return runner.Epoch(resource.ID) })
+func (r *Resolver) epoch(resource *spec.Resource) kind.Epoch {
+	if !r.project.Runners.Kinds.Traits(resource).HasContents {
+		return kind.Epoch{}
+	}
+	return runners.Ask(r.project.Runners, resource.Kind, resource.ID, func(runner kind.Stateful) kind.Epoch { return runner.Epoch(resource.ID) })
 }
 
 // confine goes by the nearest need that has a say in environments.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -60,6 +62,13 @@ func ReadBase(ctx context.Context, file, ref string) (Base, error) {
 	if base.Commit, err = repo.mergeBase(ref); err != nil {
 		return Base{}, err
 	}
+	// A file that git never had, such as one in a sibling repository, is taken as it is now.
+	readThen := func(path string) ([]byte, error) {
+		if text, err := repo.git("cat-file", "blob", base.Commit+":./"+path); err == nil {
+			return []byte(text), nil
+		}
+		return os.ReadFile(resolve.PathFrom(repo.dir, path, ""))
+	}
 	names := []string{filepath.Base(file)}
 	if other := map[string]string{"paddock.yaml": "paddock.yml", "paddock.yml": "paddock.yaml"}[names[0]]; other != "" {
 		names = append(names, other)
@@ -75,7 +84,7 @@ func ReadBase(ctx context.Context, file, ref string) (Base, error) {
 		if err != nil {
 			return Base{}, err
 		}
-		if project, diagnostics := spec.Parse(name, []byte(text)); project != nil {
+		if project, diagnostics := spec.ParseWith(name, []byte(text), readThen); project != nil {
 			base.Project = project
 		} else {
 			base.Invalid = diagnostics

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -103,12 +104,22 @@ func (f fields) withoutDefaults(defaults fields) fields {
 	})
 }
 
-// defaultsOf asks the schema, which is the one source of defaults. A port is always worth telling of.
-func (c comparison) defaultsOf(kindName string) fields {
-	if _, known := c.defaults[kindName]; !known {
-		descriptor := c.kinds[kindName]
-		bare, _ := spec.Parse("defaults", fmt.Appendf(nil, "%s: {a: %s}", descriptor.Section().Key, descriptor.Minimal()))
-		c.defaults[kindName] = slices.DeleteFunc(c.fieldsOf(bare.Resources[0]), func(field kind.Field) bool { return field.Path == "port" })
+// defaultsOf asks the schema, which is the one source of defaults. A port and a preset are always worth telling of.
+func (c comparison) defaultsOf(resource *spec.Resource) fields {
+	descriptor := c.kinds[resource.Kind]
+	text := fmt.Sprintf("%s: {%q: %s}", descriptor.Section().Key, path.Base(resource.ID), descriptor.Minimal(resource))
+	if application, _, isInOne := strings.Cut(resource.ID, "/"); isInOne {
+		text = fmt.Sprintf("applications: {%q: {%s}}", application, text)
 	}
-	return c.defaults[kindName]
+	// Only what refers to itself has defaults that depend on its name.
+	key := resource.Kind + descriptor.Minimal(resource)
+	if defaults, known := c.defaults[key]; known {
+		return defaults
+	}
+	bare, _ := spec.Parse("defaults", []byte(text))
+	defaults := slices.DeleteFunc(c.fieldsOf(bare.Resources[0]), func(field kind.Field) bool { return field.Path == "port" || field.Path == "uses" })
+	if len(bare.Resources[0].References()) == 0 {
+		c.defaults[key] = defaults
+	}
+	return defaults
 }

@@ -117,7 +117,7 @@ func (c comparison) removed(old *spec.Resource) Change {
 }
 
 func (c comparison) added(now *spec.Resource) Change {
-	to := c.fieldsOf(now).withoutDefaults(c.defaultsOf(now.Kind))
+	to := c.fieldsOf(now).withoutDefaults(c.defaultsOf(now))
 	change, _ := newChange(now.ID, now.Kind, Add, nil, to)
 	change.flagCommands(to)
 	switch remarks, traits := c.remarks(&change, nil, now), c.kinds.Traits(now); {

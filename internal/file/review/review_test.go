@@ -86,7 +86,7 @@ func eachMutation(path string, v reflect.Value, mutated func(path string)) {
 		}
 		return
 	case reflect.Map:
-		v.Set(reflect.ValueOf(map[string]any{"other": "option"}))
+		v.Set(reflect.MakeMap(v.Type()))
 	case reflect.String:
 		v.SetString(v.String() + "x")
 	case reflect.Bool:

@@ -1,0 +1,86 @@
+//go:build unix
+
+package process
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/paddock-run/paddock/runtime/state"
+	"github.com/paddock-run/paddock/runtime/unit"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// A dataPlan says how to fill a process's data, should that be new.
+type dataPlan struct {
+	record dataRecord
+	setup  []string
+}
+
+// setupErrand runs what fills the data. Its note lies with the data, so that it outlasts `down` and `prune`.
+func (h dataHome) setupErrand() unit.Errand {
+	return unit.Errand{Note: filepath.Join(string(h), "filling")}
+}
+
+// A setupError is the failure of the user's own command, which would fail the same way again.
+type setupError struct{ error }
+
+// prepareData fills the data if it is new.
+func (r *runner) prepareData(ctx context.Context, id string, l launch) error {
+	home := r.home(id)
+	// One that a dead supervisor left would go on writing there.
+	if err := home.setupErrand().Finish(); err != nil {
+		return err
+	}
+	isNew, err := home.isNew()
+	if err != nil {
+		return fmt.Errorf("cannot look at its data: %w", err)
+	}
+	if !isNew {
+		return r.noteOwner(home, l.data.record.Project)
+	}
+	return home.fill(l.data.record, func() error {
+		if len(l.data.setup) == 0 {
+			return nil
+		}
+		r.host.Notify(id, "setting up its data")
+		return r.runFiller(ctx, id, "setup", l.command(l.data.setup), l.Masks)
+	})
+}
+
+// noteOwner keeps the record true to where the project is, and writes anew one that was lost.
+func (r *runner) noteOwner(home dataHome, project spec.Location) error {
+	stored := home.record()
+	if stored.Project == project {
+		return nil
+	}
+	stored.Project, stored.Epoch = project, cmp.Or(stored.Epoch, "found")
+	return state.Save(home.recordPath(), stored)
+}
+
+// runFiller runs a command that fills the data, with its output in the process's log.
+func (r *runner) runFiller(ctx context.Context, id, key string, command unit.Command, masks []string) error {
+	log := r.host.Logs.Writer(r.host.Project, id, logs.Stderr, logs.WriterOptions{Masks: masks})
+	var output tail
+	err := r.home(id).setupErrand().Run(ctx, command, io.MultiWriter(log, &output))
+	log.Close()
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	reason := strings.TrimSuffix(fmt.Sprintf("its %s %v: %s", key, err, output.lastLine(masks)), ": ")
+	return setupError{errors.New(reason)}
+}
+
+// failStart leaves a process crashed that never ran, so that only the next `up` tries again.
+func (r *runner) failStart(rec record, cause error) error {
+	rec.Ending = &ending{Reason: cause.Error() + "; its data was not kept", Cleared: true}
+	in := r.newInstance(rec)
+	r.Put(rec.ID, in)
+	return in.save()
+}
