@@ -32,7 +32,7 @@ func dbCommand() *cli.Command {
 			dbDiscoverCommand(), dbInfoCommand(), dbListCommand(), dbSchemasCommand(), dbTablesCommand(), dbDescribeCommand(),
 			dbQueryCommand(), dbExecuteCommand(), dbPsqlCommand(), dbURLCommand(),
 			dbCreateCommand(), dbDropCommand(), dbSnapshotCommand(), dbRestoreCommand(), dbResetCommand(),
-			dbDumpCommand(), dbLoadCommand(),
+			dbDumpCommand(), dbLoadCommand(), dbUpgradeCommand(),
 		},
 	}
 }

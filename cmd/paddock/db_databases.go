@@ -79,16 +79,19 @@ func dbResetCommand() *cli.Command {
 func (in *invocation) applyQuietly(ctx context.Context, request api.ApplyRequest) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	supervisor := in.supervisor()
-	accepted, err := client.Call(ctx, supervisor, api.Apply, request)
+	accepted, err := client.Call(ctx, in.supervisor(), api.Apply, request)
 	if ctx.Err() != nil {
 		return dbtools.ErrInterrupted
 	} else if err != nil {
 		return err
 	}
+	return in.followQuietly(ctx, accepted.Goal)
+}
+
+func (in *invocation) followQuietly(ctx context.Context, goal api.Goal) error {
 	var outcome *api.Outcome
-	follow := api.FollowRequest{Goal: accepted.Goal}
-	err = client.Stream(ctx, supervisor, api.Follow, &follow, func(event api.Event) error {
+	follow := api.FollowRequest{Goal: goal}
+	err := client.Stream(ctx, in.supervisor(), api.Follow, &follow, func(event api.Event) error {
 		// Each supervisor counts its notices from zero.
 		follow.Notices = 0
 		if event.Outcome != nil {

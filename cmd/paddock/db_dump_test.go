@@ -25,7 +25,8 @@ const (
 
 func TestDumpAndLoad(t *testing.T) {
 	w := newPostgresWorld(t, extendedShop)
-	w.write("shop.sql", shopSchema+"grant select on users to auditor;")
+	w.write("shop.sql", shopSchema+`grant select on users to auditor; create foreign data wrapper dummy;
+		create table audits (); alter table audits owner to auditor;`)
 	w.run("up", "-d")
 	w.run("db", "execute", "alter database shop set work_mem = '5MB'")
 	const state = `select (select count(*) from users), current_setting('work_mem'), has_table_privilege('auditor', 'users', 'select'),
@@ -40,6 +41,7 @@ func TestDumpAndLoad(t *testing.T) {
 			w.run("db", "load", name, "--yes")
 			equal(t, name, w.dbRows(state), asDumped)
 		}
+		equal(t, "another owner", w.dbRows("select tableowner from pg_tables where tablename = 'audits'"), `[["auditor"]]`)
 		w.shell("paddock db dump --format custom | gzip | paddock db load - -d copy")
 		equal(t, "from a pipe", w.dbRows(countUsers, "-d", "copy"), "[[2]]")
 		w.exits(3, "db", "load", "a.sql")
@@ -88,5 +90,14 @@ func TestDumpAndLoad(t *testing.T) {
 		fmt.Fprintln(toLoad, "y")
 		equal(t, "the load", load.wait(), 0)
 		load.await("Loading shop: ")
+	})
+
+	w.step("psql loads it as the owner", func(t *testing.T, w *world) {
+		w.run("db", "execute", "drop table audits; drop foreign data wrapper dummy")
+		w.run("db", "dump", "a.sql")
+		w.write("shop.sql", "")
+		w.run("db", "reset", "--yes")
+		w.run("db", "psql", "--", "-v", "ON_ERROR_STOP=1", "-f", "a.sql")
+		equal(t, "users", w.dbRows(countUsers), "[[2]]")
 	})
 }

@@ -82,8 +82,11 @@ func (p program) explain(err error) error {
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return fmt.Errorf("%s is not installed; run `%s`", p.Args[0], pg.InstallCommand(0))
-	case err == nil || said == "":
-		return err
+	case err == nil:
+		return nil
+	case said == "":
+		// Not wrapped, or its exit code would become paddock's.
+		return fmt.Errorf("%s failed: %v", p.Args[0], err)
 	}
 	var lines []string
 	for line := range strings.Lines(strings.ReplaceAll(said, "psql:<stdin>:", "line ")) {

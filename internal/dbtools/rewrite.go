@@ -29,6 +29,7 @@ var (
 	cleansUp       = lazy.Regexp(`^(DROP |ALTER |SELECT pg_catalog\.lo_unlink)`)
 	setsUser       = lazy.Regexp(`^(RE)?SET SESSION AUTHORIZATION\b`)
 	setsOwner      = lazy.Regexp(`(?s)^ALTER .* OWNER TO (` + namePattern + `);$`)
+	needsSuperuser = lazy.Regexp(`^ALTER (FOREIGN DATA WRAPPER|EVENT TRIGGER) .* OWNER TO `)
 	setsDefaults   = lazy.Regexp(`(?s)^(ALTER DEFAULT PRIVILEGES FOR ROLE )(` + namePattern + `)( .*)`)
 	grants         = lazy.Regexp(`(?s)^(?:GRANT|REVOKE|ALTER DEFAULT PRIVILEGES) .* (?:TO|FROM) (` + namePattern + `)(?: WITH GRANT OPTION)?;$`)
 	createsPolicy  = lazy.Regexp(`(?s)^(CREATE POLICY ` + namePattern + ` ON (?:"[^"]*"|[^\s"])+(?: AS \w+)?(?: FOR \w+)? TO )(` + namePattern + `(?:, ` + namePattern + `)*)(.*)`)
@@ -64,6 +65,9 @@ func (r *rewriter) statement(sql string) (string, error) {
 		// These come from --clean, and a new database has nothing to drop.
 		return "", nil
 	case setsUser().MatchString(sql), r.major < transactionTimeoutSince && sql == "SET transaction_timeout = 0;":
+		return "", nil
+	case needsSuperuser().MatchString(sql):
+		// The server gives these only to a superuser, and what is a superuser's goes to the owner.
 		return "", nil
 	case sql == "CREATE SCHEMA public;":
 		return "CREATE SCHEMA IF NOT EXISTS public;", nil

@@ -66,6 +66,9 @@ func (Kind) MeasureData(dataDir string, data api.StoredData) (bytes int64, parts
 			parts = append(parts, api.DataPart{Name: name, Bytes: disk.Usage(filepath.Join(cluster, "base", folder.Name()))})
 		}
 	}
+	for _, major := range pg.VersionsAside(cluster) {
+		parts = append(parts, api.DataPart{Name: fmt.Sprintf("its PostgreSQL %d data, not in use", major), Bytes: disk.Usage(pg.AsideDir(cluster, major))})
+	}
 	slices.SortFunc(parts, func(a, b api.DataPart) int { return strings.Compare(a.Name, b.Name) })
 	return disk.Usage(data.Path), parts
 }
@@ -112,6 +115,11 @@ func Delete(dataDir string, data api.StoredData) error {
 		return err
 	} else if len(table.Postgres(filepath.Join(data.Path, "data"))) > 0 {
 		return api.Refusef("the server of %s still runs; stop it with `paddock down --project %s`", data.Path, data.Project)
+	}
+	for _, major := range pg.VersionsAside(filepath.Join(data.Path, "data")) {
+		if err := pg.DeleteAside(filepath.Join(data.Path, "data"), major); err != nil {
+			return fmt.Errorf("cannot delete the cluster: %w", err)
+		}
 	}
 	// Renamed first, so that an interrupted delete leaves nothing that looks like a cluster.
 	_ = os.RemoveAll(filepath.Join(data.Path, "deleted"))

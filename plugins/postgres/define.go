@@ -79,6 +79,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	if err := failed.Err(); err != nil {
 		return kind.Definition{}, err
 	}
+	fields.Restart("data.version", l.versionField())
 	definition := kind.Definition{Resource: resource, Fields: fields.List(), Launch: l}
 	markRestartFields(definition.Fields, r.restartSettings(resource.ID))
 	if l.port != 0 && r.wouldSpawn(l) {

@@ -16,7 +16,7 @@ import (
 
 // major returns the version to run, which is zero if any will do.
 func (l launch) major() (int, error) {
-	major, err := pg.DataMajor(l.dataDir)
+	major, err := l.dataMajor()
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && l.made:
 		return 0, fmt.Errorf("its data is missing from %s; put it back, or start afresh with `paddock down --delete-data`", l.dataDir)
@@ -28,8 +28,10 @@ func (l launch) major() (int, error) {
 		return 0, fmt.Errorf("cannot read its data directory: %w; run paddock as the cluster's owner", err)
 	case l.version != 0 && l.version != major:
 		way := "or migrate the data with pg_upgrade"
-		if l.owned {
-			way = "or dump the data and start afresh with `paddock down --delete-data`"
+		if l.owned && l.version > major {
+			way = "or move the data to the new version with `paddock db upgrade`"
+		} else if l.owned {
+			way = "and if you must go back, `paddock db dump` the data and start afresh with `paddock down --delete-data`"
 		}
 		// Never made anew here: this may be the only copy of the data.
 		return 0, fmt.Errorf("%s holds PostgreSQL %d data, but the file asks for %d; set version back to %[2]d, %[4]s", l.dataDir, major, l.version, way)

@@ -130,6 +130,7 @@ func (r *runner) Describe(scope *resolve.Scope, resource *spec.Resource) (api.Cl
 	postmaster, _ := probes.ReadPostmaster(l.dataDir)
 	described := api.Cluster{ID: l.id, Owned: l.owned, Running: postmaster.Running, Server: r.server(l.dataDir), User: l.user, Reader: l.reader, Databases: []pg.Login{}}
 	described.Install, _ = l.install()
+	described.BinDir = l.binDir
 	for _, declared := range l.applicationDatabases() {
 		described.Databases = append(described.Databases, declared.login)
 	}

@@ -53,6 +53,11 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 		return nil, err
 	}
 	defer done()
+	release, err := r.holdVersion(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	rec.LogStart = tail.Size(rec.LogFile.Path)
 	rec.LogFile.Offset = rec.LogStart
 	postmaster, err := probes.ReadPostmaster(l.dataDir)

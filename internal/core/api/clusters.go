@@ -19,6 +19,8 @@ type Cluster struct {
 	Server  pg.Server `json:"server"`
 	// Install is zero if no programs of its version are installed.
 	Install pg.Install `json:"install"`
+	// BinDir is the file's bin_dir, if it has one.
+	BinDir string `json:"bin_dir,omitempty"`
 	// User is the cluster's user, on the maintenance database.
 	User pg.Login `json:"user"`
 	// Reader can only read, on paddock's own clusters. On others it is User.
