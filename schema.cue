@@ -26,10 +26,20 @@ package paddock
 	postgres?: {[#Name]: #Postgres}
 	// Isolated Paseo daemons.
 	dev_daemons?: {[#Name]: #DevDaemon}
+	// How it runs in a linked git worktree. With this key, even as {}, a worktree takes ignored files and data from the main checkout.
+	worktrees?: #Worktrees
 	// The steps of `paddock check`.
 	check?: [...#Stage]
 	// The steps of `paddock release`.
 	release?: [...#Stage]
+}
+
+// What a linked git worktree takes from the main checkout.
+#Worktrees: {
+	// Whether new data is a copy of the main checkout's, or starts empty.
+	data: *"copy" | "empty"
+	// Resources or applications that only the main checkout runs. A worktree uses those, and never stops them.
+	share?: [...#NonEmpty]
 }
 
 // A group of processes. Their ids are application/process.

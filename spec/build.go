@@ -58,6 +58,7 @@ func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Rep
 	for _, d := range b.names.declared {
 		project.Resources = append(project.Resources, b.resource(d, scopes[d.application.Key]))
 	}
+	project.Worktrees = b.worktrees(root.Get("worktrees"), project)
 	project.Check = b.pipeline("check", root.Get("check"), top)
 	project.Release = b.pipeline("release", root.Get("release"), top)
 
@@ -111,6 +112,7 @@ func (b *builder) environment(node *yamltree.Node, s scope) Environment {
 	}
 	for _, entry := range node.Get("env").Pairs() {
 		variable := Variable{Name: entry.Key, Value: b.template(entry.Value, s), Unset: entry.Value.Is(yamltree.Null)}
+		variable.Borrowed = b.options.OverrideFrom != "" && entry.Value != nil && entry.Value.File.Name == b.options.OverrideFrom
 		own.Variables = append(own.Variables, variable)
 		b.hintAtShellSyntax(entry.Value)
 		if !variable.Unset && slices.Contains(steeringVariables, variable.Name) {

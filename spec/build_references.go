@@ -12,7 +12,7 @@ import (
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
-var projectFields = []string{"id", "name", "dir"}
+var projectFields = []string{"id", "name", "dir", "main_dir"}
 
 // errExplained is the error of a reference that fails for a mistake elsewhere.
 var errExplained = errors.New("reported elsewhere")

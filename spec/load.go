@@ -24,6 +24,8 @@ const policyFile = "paddock.cue"
 type Options struct {
 	// Override merges the file that OverrideFile names, if it exists.
 	Override bool
+	// OverrideFrom, if set, is another checkout's override file, which is merged in its place.
+	OverrideFrom string
 	// Policy also holds the file against the paddock.cue beside it, if there is one.
 	Policy bool
 	// StopGrace, when it is not zero, replaces the default of stop.grace.
@@ -46,7 +48,7 @@ func LoadText(file string, text []byte, o Options) (*Project, Diagnostics) {
 }
 
 func loadTree(file string, root *yamltree.Node, o Options, report *yamltree.Report) (*Project, Diagnostics) {
-	if override := OverrideFile(file); o.Override && exists(override) {
+	if override := cmp.Or(o.OverrideFrom, OverrideFile(file)); o.Override && exists(override) {
 		root = mergeOverride(root, readTree(override, report))
 	}
 	return compile(file, root, o, report, func(path string) ([]byte, error) { return readBounded(besideFile(file, path)) })

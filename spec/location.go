@@ -26,14 +26,19 @@ type Location struct {
 	File string `json:"file"`
 	// Dir is the real path of the file's folder.
 	Dir string `json:"dir"`
-	// Path is the project's identity: Dir, plus the file's name when it is
+	// Path names the project: Dir, plus the file's name when it is
 	// neither paddock.yaml nor paddock.yml.
 	Path string `json:"path"`
+	// Identity, if set, is the id that the project keeps wherever it is moved.
+	Identity string `json:"id,omitempty"`
 }
 
-// ID returns a short name that is unique to Path, such as shop-1f3a9c2e. It is
-// valid as a file name and as a docker compose project name.
+// ID returns Identity, or else a short name that is unique to Path, such as shop-1f3a9c2e.
+// It is valid as a file name and as a docker compose project name.
 func (l Location) ID() string {
+	if l.Identity != "" {
+		return l.Identity
+	}
 	words := strings.FieldsFunc(strings.ToLower(filepath.Base(l.Dir)), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})

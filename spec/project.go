@@ -25,6 +25,10 @@ type Project struct {
 
 	// Sources lists the other files that it was read from, as the file names them.
 	Sources []string `json:"sources,omitempty"`
+	// Worktrees is nil when the file has no such key.
+	Worktrees *Worktrees `json:"worktrees,omitempty"`
+	// Linked is set only with Worktrees, and only in a linked worktree.
+	Linked *Linked `json:"linked,omitempty"`
 
 	// positions caches a map from id to index in Resources.
 	positions atomic.Value
@@ -55,6 +59,8 @@ type Resource struct {
 	Needs []string `json:"needs,omitempty"`
 	// Ports are sorted by name, so the main one comes first.
 	Ports []Port `json:"ports,omitempty"`
+	// StandIn is set for what a linked worktree does not run itself.
+	StandIn string `json:"stand_in,omitempty"`
 
 	Process   *Process   `json:"process,omitempty"`
 	Postgres  *Postgres  `json:"postgres,omitempty"`
@@ -90,6 +96,8 @@ type Variable struct {
 	Value Template `json:"value,omitempty"`
 	// Unset is true for `NAME: null`.
 	Unset bool `json:"unset,omitempty"`
+	// Borrowed is true if it was written in Options.OverrideFrom.
+	Borrowed bool `json:"borrowed,omitempty"`
 }
 
 // An EnvFile is one entry of env_file.

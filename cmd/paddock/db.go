@@ -9,11 +9,10 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
+	"github.com/urfave/cli/v3"
 )
 
 func dbCommand() *cli.Command {
@@ -59,6 +58,20 @@ func dbAction(least, most int, run func(context.Context, *invocation, dbtools.Cl
 		}
 		return serverError(run(ctx, in, cluster), "")
 	})
+}
+
+// dbReplacingAction is dbAction for a tool that replaces or removes data, which only its own checkout may.
+func dbReplacingAction(least, most int, run func(context.Context, *invocation, dbtools.Cluster) error) cli.ActionFunc {
+	return dbAction(least, most, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
+		if cluster.Shared {
+			return errShared(cluster)
+		}
+		return run(ctx, in, cluster)
+	})
+}
+
+func errShared(cluster dbtools.Cluster) error {
+	return api.Refusef("%s is shared, so its data is the main checkout's; run this there, if that is what you mean", cluster.ID)
 }
 
 func (in *invocation) chosenCluster(ctx context.Context, from *client.Client) (dbtools.Cluster, error) {

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
+	"github.com/urfave/cli/v3"
 )
 
 func dbCreateCommand() *cli.Command {
@@ -43,7 +42,7 @@ func dbDropCommand() *cli.Command {
 		Name: "drop", ArgsUsage: "DATABASE", Usage: "end a database's sessions and drop it",
 		Description: examples("paddock db drop scratch --yes", "without asking; its snapshots stay"),
 		Flags:       dbFlags(yesFlag()),
-		Action: dbAction(1, 1, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
+		Action: dbReplacingAction(1, 1, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
 			if err := cluster.Drop(ctx, in.Args().First(), in.confirm); err != nil {
 				return err
 			}
@@ -57,7 +56,7 @@ func dbResetCommand() *cli.Command {
 		Name: "reset", ArgsUsage: "[DATABASE]", Usage: "make a declared database anew, with its extensions and init scripts",
 		Description: examples("paddock db reset --yes && paddock up -d", "start over, then rerun the jobs that need it"),
 		Flags:       dbFlags(yesFlag(), databaseFlag()),
-		Action: dbAction(0, 1, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
+		Action: dbReplacingAction(0, 1, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
 			database, err := in.chosenDatabase(cluster, in.Args().Slice()...)
 			if err != nil {
 				return err

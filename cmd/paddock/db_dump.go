@@ -13,13 +13,12 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
-	"github.com/urfave/cli/v3"
-	"golang.org/x/term"
-
 	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
 )
 
 func dbDumpCommand() *cli.Command {
@@ -105,7 +104,7 @@ func dbLoadCommand() *cli.Command {
 			`pg_dump "$STAGING" | paddock db load - --yes`, "from a pipe",
 		),
 		Flags:  dbFlags(yesFlag(), databaseFlag()),
-		Action: dbAction(1, 1, loadDump),
+		Action: dbReplacingAction(1, 1, loadDump),
 	}
 }
 

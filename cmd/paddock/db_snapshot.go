@@ -6,10 +6,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/dbtools"
+	"github.com/urfave/cli/v3"
 )
 
 func dbSnapshotCommand() *cli.Command {
@@ -55,7 +54,7 @@ func dbRestoreCommand() *cli.Command {
 			"paddock db restore seeded --yes", "a named one, without asking; it can be restored again",
 		),
 		Flags: dbFlags(yesFlag(), databaseFlag()),
-		Action: dbAction(0, 1, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
+		Action: dbReplacingAction(0, 1, func(ctx context.Context, in *invocation, cluster dbtools.Cluster) error {
 			return in.onSnapshot(ctx, cluster, cluster.Restore, "Restored the snapshot %q of %q.\n")
 		}),
 	}

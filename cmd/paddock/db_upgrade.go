@@ -16,14 +16,13 @@ import (
 	"syscall"
 
 	"github.com/dustin/go-humanize"
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/base/disk"
 	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
 	"github.com/paddock-run/paddock/plugins/postgres"
+	"github.com/urfave/cli/v3"
 )
 
 func dbUpgradeCommand() *cli.Command {
@@ -47,6 +46,8 @@ func dbUpgradeCommand() *cli.Command {
 			switch {
 			case err != nil:
 				return err
+			case cluster.Shared:
+				return errShared(cluster)
 			case !cluster.Owned:
 				return api.Refusef("%s has a data_dir, which is yours and not paddock's to move; use pg_upgrade", cluster.ID)
 			case in.Bool("delete-old"):

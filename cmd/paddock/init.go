@@ -8,10 +8,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/file/importer"
+	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 func initCommand() *cli.Command {
@@ -35,6 +36,11 @@ func initCommand() *cli.Command {
 	}
 }
 
+const worktreesKey = `
+# Each git worktree gets ports of its own, and the main checkout's ignored env files and data.
+worktrees: {}
+`
+
 func runInit(_ context.Context, cmd *cli.Command) error {
 	if cmd.Args().Present() {
 		return api.Usagef("`paddock init` takes no arguments; name a file to convert with --from")
@@ -54,6 +60,9 @@ func runInit(_ context.Context, cmd *cli.Command) error {
 	}
 	for _, note := range result.Notes {
 		warn(note.In(source))
+	}
+	if dir := spec.LocationOf(filepath.Dir(output)).Dir; checkout.Of(dir).Root != "" {
+		result.Text = append(result.Text, worktreesKey...)
 	}
 	if cmd.Bool("stdout") {
 		return printText(string(result.Text))

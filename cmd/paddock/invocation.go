@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/supervisor"
@@ -55,7 +56,12 @@ func (in *invocation) closeClients() {
 }
 
 func (in *invocation) load(location spec.Location) (*spec.Project, spec.Diagnostics) {
-	return spec.Load(shortPath(location.File), spec.Options{Override: true, StopGrace: in.settings.StopGrace})
+	return checkout.Load(shortPath(location.File), in.settings.StopGrace)
+}
+
+// identify gives a location the id of its project, which is not that of its path once it has moved.
+func (in *invocation) identify(location spec.Location) spec.Location {
+	return checkout.Identify(in.settings, location)
 }
 
 // selection reads the project's file, which must be valid.
@@ -71,14 +77,14 @@ func (in *invocation) selection() (api.Selection, error) {
 	} else if in.digest(location) != digest {
 		digest = ""
 	}
-	return api.Selection{Location: location, Spec: project, Names: in.Args().Slice(), Digest: digest}, nil
+	return api.Selection{Location: in.identify(location), Spec: project, Names: in.Args().Slice(), Digest: digest}, nil
 }
 
 // stored finds the project without reading its file, which may be broken or gone.
 func (in *invocation) stored() (api.Selection, error) {
 	selection := api.Selection{Names: in.Args().Slice()}
 	if path := in.String("project"); path != "" {
-		selection.Location = spec.LocationOf(path)
+		selection.Location = in.identify(spec.LocationOf(path))
 		if _, err := os.Stat(selection.Location.File); err != nil && !in.settings.HasProject(selection.Location.ID()) {
 			return selection, api.Usagef("there is no project at %s; `paddock status --all` lists them", selection.Location.Path)
 		}
@@ -89,13 +95,16 @@ func (in *invocation) stored() (api.Selection, error) {
 	// A project whose file was deleted must not be mistaken for one in a folder above it.
 	here := spec.LocationOf(cmp.Or(namedFile(in.Command), "."))
 	for ; here.Dir != selection.Location.Dir; here = spec.LocationOf(filepath.Dir(here.Dir)) {
-		if in.settings.HasProject(here.ID()) {
+		if here := in.identify(here); in.settings.HasProject(here.ID()) {
 			selection.Location = here
 			return selection, nil
 		}
 		if namedFile(in.Command) != "" || here.Dir == filepath.Dir(here.Dir) {
 			break
 		}
+	}
+	if err == nil {
+		selection.Location = in.identify(selection.Location)
 	}
 	return selection, err
 }

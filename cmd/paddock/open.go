@@ -61,7 +61,7 @@ func (in *invocation) dashboardURL(ctx context.Context) (string, error) {
 			if err != nil {
 				return "", api.Usagef("%v", err)
 			}
-			path = "/applications/" + api.ApplicationID(location.ID(), append(ids, in.Args().First())[0])
+			path = "/applications/" + api.ApplicationID(in.identify(location).ID(), append(ids, in.Args().First())[0])
 		}
 		_, err = client.Call(ctx, supervisor, api.Remember, request)
 	} else if errors.Is(err, spec.ErrNotFound) && namedFile(in.Command) == "" && !in.Args().Present() {

@@ -13,12 +13,11 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/ppd/daemon"
 	"github.com/paddock-run/paddock/internal/ppd/guard"
 	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 func ppdCommand() *cli.Command {
@@ -85,6 +84,7 @@ func (in *invocation) namedDaemon() (namedDaemon, error) {
 	if err != nil {
 		return namedDaemon{name: cmp.Or(name, "default")}, nil
 	}
+	location = in.identify(location)
 	project, diagnostics := in.load(location)
 	var ids []string
 	if project != nil {

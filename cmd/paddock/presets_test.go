@@ -31,7 +31,7 @@ const (
 func sqlTrial(client string) presetTrial {
 	run := strings.Replace(mysqlClient, "CLIENT", client, 1)
 	return presetTrial{
-		with: "{user: app, databases: [orders, 'o`dd'], init: [first.sql]}",
+		with:  "{user: app, databases: [orders, 'o`dd'], init: [first.sql]}",
 		write: run + "'use `o``dd`; insert into orders.t values (\"kept\")'", read: run + `'select * from t'`,
 	}
 }

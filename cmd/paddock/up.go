@@ -24,6 +24,8 @@ func upCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "detach", Aliases: []string{"d"}, Usage: "return once everything is ready"},
 			&cli.BoolFlag{Name: "watch", Usage: "with -d, apply the file again whenever it or an env file is saved"},
+			&cli.BoolFlag{Name: "take-data", Usage: "when another folder has as good a claim to the project's data, have it here"},
+			&cli.BoolFlag{Name: "new-data", Usage: "in that case, leave it there and start afresh"},
 			fileFlag(), jsonFlag(),
 		},
 		ShellComplete: completeIDs,
@@ -41,9 +43,18 @@ func upCommand() *cli.Command {
 }
 
 func (in *invocation) applyRequest(mode api.Mode) (api.ApplyRequest, error) {
+	var claim api.Claim
+	switch takes, leaves := in.Bool("take-data"), in.Bool("new-data"); {
+	case takes && leaves:
+		return api.ApplyRequest{}, api.Usagef("give --take-data or --new-data, not both")
+	case takes:
+		claim = api.TakeData
+	case leaves:
+		claim = api.NewData
+	}
 	selection, err := in.selection()
 	return api.ApplyRequest{
-		Selection: selection, Mode: mode, Caller: callerEnvironment(), Inherit: unit.Inheritance(),
+		Selection: selection, Mode: mode, Claim: claim, Caller: callerEnvironment(), Inherit: unit.Inheritance(),
 		Watch: in.Bool("watch"), StopGrace: in.settings.StopGrace,
 	}, err
 }

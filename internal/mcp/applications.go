@@ -49,7 +49,9 @@ func (t tools) listApplications(ctx context.Context, args listArgs) (list applic
 	}
 	states := map[string]map[string]api.Resource{}
 	for _, status := range statuses {
-		states[status.Project.ID], list.Warnings = byID(status.Resources), append(list.Warnings, status.Warnings...)
+		if t.isInReach(status.Project.ID) {
+			states[status.Project.ID], list.Warnings = byID(status.Resources), append(list.Warnings, status.Warnings...)
+		}
 	}
 	for _, project := range projects {
 		if id := project.Location.ID(); args.ProjectID == "" || args.ProjectID == id {

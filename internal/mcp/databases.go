@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -29,6 +30,11 @@ func (t tools) cluster(ctx context.Context, args applicationArgs) (dbtools.Clust
 		return dbtools.Cluster{}, api.Usagef("the cluster %s is gone; see list_applications", found.name)
 	}
 	return dbtools.Cluster{Cluster: clusters[0], StatementTimeout: t.settings.StatementTimeout}, nil
+}
+
+func (t tools) clusterToChange(ctx context.Context, args applicationArgs) (dbtools.Cluster, error) {
+	cluster, err := t.cluster(ctx, args)
+	return cluster, cmp.Or(err, t.checkWritable(cluster))
 }
 
 func (t tools) database(ctx context.Context, args databaseArgs) (cluster dbtools.Cluster, database string, err error) {
@@ -142,7 +148,7 @@ type created struct {
 }
 
 func (t tools) createDatabase(ctx context.Context, args createArgs) (created, error) {
-	cluster, err := t.cluster(ctx, args.applicationArgs)
+	cluster, err := t.clusterToChange(ctx, args.applicationArgs)
 	if err != nil {
 		return created{}, err
 	}
@@ -164,7 +170,7 @@ type dropped struct {
 }
 
 func (t tools) dropDatabase(ctx context.Context, args dropArgs) (dropped, error) {
-	cluster, err := t.cluster(ctx, args.applicationArgs)
+	cluster, err := t.clusterToChange(ctx, args.applicationArgs)
 	if err != nil {
 		return dropped{}, err
 	}

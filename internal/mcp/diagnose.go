@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/spec"
@@ -153,7 +152,7 @@ func (t tools) othersOnPorts(ctx context.Context, project spec.Location, state a
 	}
 	others := []listener{}
 	for _, port := range ports {
-		listeners, err := client.Call(ctx, t.service, api.Ports, port)
+		listeners, err := t.listeners(ctx, port)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/spec"
@@ -28,7 +29,7 @@ func (t tools) diff(ctx context.Context, args diffArgs) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	file, diagnostics := spec.Load(location.File, spec.Options{Override: true, StopGrace: t.settings.StopGrace})
+	file, diagnostics := checkout.Load(location.File, t.settings.StopGrace)
 	var planned api.Plan
 	if file != nil {
 		request := api.ApplyRequest{Selection: api.Selection{Location: location, Spec: file}, Mode: api.ModeUp}

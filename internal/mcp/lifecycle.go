@@ -59,11 +59,18 @@ type changed struct {
 type change func(context.Context, api.Selection) (api.Accepted, error)
 
 func (t tools) start(ctx context.Context, selection api.Selection) (api.Accepted, error) {
-	return client.Call(ctx, t.service, api.Apply, api.ApplyRequest{Selection: selection, Mode: api.ModeStart})
+	return t.apply(ctx, selection, api.ModeStart)
 }
 
 func (t tools) restart(ctx context.Context, selection api.Selection) (api.Accepted, error) {
-	return client.Call(ctx, t.service, api.Apply, api.ApplyRequest{Selection: selection, Mode: api.ModeRestart})
+	return t.apply(ctx, selection, api.ModeRestart)
+}
+
+func (t tools) apply(ctx context.Context, selection api.Selection, mode api.Mode) (api.Accepted, error) {
+	if err := t.checkStartable(selection); err != nil {
+		return api.Accepted{}, err
+	}
+	return client.Call(ctx, t.service, api.Apply, api.ApplyRequest{Selection: selection, Mode: mode})
 }
 
 func (t tools) stop(ctx context.Context, selection api.Selection) (api.Accepted, error) {
@@ -111,6 +118,10 @@ func (t tools) carryOut(ctx context.Context, ask change, scope scopeArgs, timeou
 	if err != nil {
 		return changed{}, err
 	}
+	return t.awaitChange(ctx, accepted, timeout)
+}
+
+func (t tools) awaitChange(ctx context.Context, accepted api.Accepted, timeout time.Duration) (changed, error) {
 	result, err := t.await(ctx, accepted.Goal, timeout)
 	return changed{result, accepted.LogSeq, clipAll(accepted.Warnings)}, err
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
-	"github.com/paddock-run/paddock/spec"
 )
 
 type portArgs struct {
@@ -39,7 +38,7 @@ type candidate struct {
 
 func newListener(port api.Port) listener {
 	candidates := mapped(port.Candidates, func(c api.Candidate) candidate {
-		return candidate{api.ApplicationID(spec.LocationOf(c.Project).ID(), c.ID), c.ID, c.Confidence}
+		return candidate{api.ApplicationID(c.ProjectID, c.ID), c.ID, c.Confidence}
 	})
 	return listener{port.Port, port.Address, port.PID, clipOptional(port.Command), port.Ownership, candidates}
 }
@@ -56,7 +55,7 @@ func newPortList(ports []api.Port) portList {
 }
 
 func (t tools) listListeningPorts(ctx context.Context, _ struct{}) (portList, error) {
-	ports, err := client.Call(ctx, t.service, api.Ports, 0)
+	ports, err := t.listeners(ctx, 0)
 	return newPortList(ports), err
 }
 
@@ -69,7 +68,7 @@ func (t tools) getPortInfo(ctx context.Context, args portArgs) (portInfo, error)
 	if err := args.check(); err != nil {
 		return portInfo{}, err
 	}
-	ports, err := client.Call(ctx, t.service, api.Ports, args.Port)
+	ports, err := t.listeners(ctx, args.Port)
 	return portInfo{len(ports) > 0, newPortList(ports)}, err
 }
 
@@ -86,6 +85,9 @@ type portStopped struct {
 
 func (t tools) stopPort(ctx context.Context, args stopPortArgs) (portStopped, error) {
 	if err := args.check(); err != nil {
+		return portStopped{}, err
+	}
+	if err := t.checkPortIsOwn(ctx, args.Port); err != nil {
 		return portStopped{}, err
 	}
 	result, err := client.Call(ctx, t.service, api.StopPort, api.StopPortRequest{

@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/core/version"
@@ -29,20 +28,21 @@ func Handler(service *client.Client, config settings.Settings) http.Handler {
 }
 
 // ServeStdio serves the tools until stdin ends. home is the project to prefer, or zero.
-func ServeStdio(ctx context.Context, service *client.Client, config settings.Settings, home spec.Location) error {
-	return tools{service, config, home}.server().Run(ctx, &sdk.StdioTransport{})
+func ServeStdio(ctx context.Context, service *client.Client, config settings.Settings, home spec.Location, reach Reach) error {
+	return tools{service, config, home, reach}.server().Run(ctx, &sdk.StdioTransport{})
 }
 
 type tools struct {
 	service  *client.Client
 	settings settings.Settings
 	// home is the project of the agent's folder. Over HTTP it is unknown, and zero.
-	home spec.Location
+	home  spec.Location
+	reach Reach
 }
 
 func (t tools) server() *sdk.Server {
 	s := sdk.NewServer(&sdk.Implementation{Name: "paddock", Version: version.Build().Version}, &sdk.ServerOptions{
-		Instructions: instructions,
+		Instructions: t.instructions(),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
 	add(s, "list_applications", reads, t.listApplications, "List the applications of every project, with rolled-up status and process counts. A PostgreSQL cluster, a dev daemon and a top-level process each count as one.")
@@ -71,6 +71,10 @@ func (t tools) server() *sdk.Server {
 	add(s, "execute", destroys, t.execute, "Run SQL statements as the database's owner, in one transaction, and commit them.")
 	add(s, "create_database", adds, t.createDatabase, "Create a database, empty or as a copy of another.")
 	add(s, "drop_database", destroys, t.dropDatabase, "End a database's sessions and drop it. Needs confirm: true.")
+	if t.reach.Apply != nil {
+		add(s, "up", destroys, t.up, "Apply this checkout's file as it is on disk, as `paddock up -d` does. Waits until all is ready, or names the root causes.")
+		add(s, "down", destroys, t.down, "Stop all of this checkout, and wait until it is gone. Its data is kept.")
+	}
 	return s
 }
 

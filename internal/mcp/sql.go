@@ -43,7 +43,12 @@ func (t tools) query(ctx context.Context, args sqlArgs) (queryResult, error) {
 }
 
 func (t tools) execute(ctx context.Context, args sqlArgs) (executeResult, error) {
-	c, err := t.runSQL(ctx, args, executeAsOwner)
+	c, err := t.runSQL(ctx, args, func(cluster dbtools.Cluster, ctx context.Context, request dbtools.Request, sink dbtools.Sink) error {
+		if err := t.checkWritable(cluster); err != nil {
+			return err
+		}
+		return executeAsOwner(cluster, ctx, request, sink)
+	})
 	return c.executeResult, err
 }
 

@@ -41,6 +41,7 @@ func (t target) startable() ([]string, error) { return t.applied.Select([]string
 // projects returns those with an applied file, the agent's own first.
 func (t tools) projects(ctx context.Context) ([]api.Selection, error) {
 	projects, err := client.Call(ctx, t.service, api.Applied, struct{}{})
+	projects = slices.DeleteFunc(projects, func(p api.Selection) bool { return !t.isInReach(p.Location.ID()) })
 	if i := slices.IndexFunc(projects, func(p api.Selection) bool { return p.Location.Path == t.home.Path }); i > 0 {
 		projects = slices.Concat(projects[i:i+1], projects[:i], projects[i+1:])
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/dbtools"
 	"github.com/paddock-run/paddock/internal/web/folders"
@@ -112,6 +113,8 @@ func (s *Server) addProject(r *http.Request, body formPlace) (addedProject, erro
 func (s *Server) rememberProject(ctx context.Context, location spec.Location) addedProject {
 	project, diagnostics, err := forms.Load(location, spec.Options{Override: true, StopGrace: s.settings.StopGrace})
 	if project != nil {
+		// That is the text, which a linked worktree does not run as it stands.
+		project, _ = checkout.Load(location.File, s.settings.StopGrace)
 		_, err = s.service.Remember(ctx, api.ApplyRequest{Selection: api.Selection{Location: location, Spec: project}})
 	} else if err == nil {
 		err = fmt.Errorf("%s is not valid; mend it in an editor, and add it again", location.File)

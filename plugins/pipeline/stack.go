@@ -29,6 +29,7 @@ func (r *Runner) selection() (api.Selection, error) {
 	r.stack.once.Do(func() {
 		r.stack.selection = r.Project
 		if !r.Live {
+			r.stack.selection.Location.Identity = ""
 			r.stack.selection.Location.Path += "#check-" + strings.ToLower(rand.Text()[:8])
 			r.stack.selection.Spec, r.stack.err = r.Kinds.Isolate(r.Project.Spec)
 		}

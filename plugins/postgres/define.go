@@ -29,7 +29,9 @@ type launch struct {
 	id      string
 	project spec.Location
 	// owned is true for a cluster that paddock makes and keeps.
-	owned   bool
+	owned bool
+	// copies is true if new data is filled from the main checkout's.
+	copies  bool
 	dataDir string
 	logFile string
 	binDir  string
@@ -106,6 +108,10 @@ func (r *runner) resolve(scope *resolve.Scope, resource *spec.Resource) (launch,
 		return value.Text
 	}
 	l.dataDir, l.binDir, l.logFile = path(p.DataDir), path(p.BinDir), path(p.LogFile)
+	l.copies = scope.Project.CopiesData()
+	if real, _ := filepath.EvalSymlinks(l.dataDir); !l.owned && scope.Worktree != nil && !scope.Worktree.Holds(cmp.Or(real, l.dataDir)) {
+		return launch{}, fmt.Errorf("its data_dir %s is outside this worktree, so other checkouts use it too; add %s to `worktrees.share`, or remove data_dir", l.dataDir, l.id)
+	}
 	ports, err := scope.Ports(resource)
 	failed.Add(err)
 	l.port = ports[""]

@@ -17,6 +17,9 @@ import (
 // major returns the version to run, which is zero if any will do.
 func (l launch) major() (int, error) {
 	major, err := l.dataMajor()
+	if l.owned && exists(l.staged()) {
+		major, err = pg.DataMajor(l.staged())
+	}
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && l.made:
 		return 0, fmt.Errorf("its data is missing from %s; put it back, or start afresh with `paddock down --delete-data`", l.dataDir)

@@ -54,7 +54,7 @@ func (r *runner) relocate(id string, rec *record) bool {
 	if !rec.Owned || own == rec.DataDir {
 		return true
 	}
-	rec.DataDir, rec.LogFile.Path = own, r.logPath(id)
+	rec.DataDir, rec.Path = own, r.logPath(id)
 	postmaster, _ := probes.ReadPostmaster(own)
 	return postmaster.Running
 }

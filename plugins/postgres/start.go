@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
+	"github.com/paddock-run/paddock/internal/base/pg"
 	"github.com/paddock-run/paddock/internal/base/tail"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/redact"
@@ -58,8 +59,8 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 		return nil, err
 	}
 	defer release()
-	rec.LogStart = tail.Size(rec.LogFile.Path)
-	rec.LogFile.Offset = rec.LogStart
+	rec.LogStart = tail.Size(rec.Path)
+	rec.Offset = rec.LogStart
 	postmaster, err := probes.ReadPostmaster(l.dataDir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell whether it runs: %w", err)
@@ -82,9 +83,7 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 		return nil, err
 	}
 	if l.owned {
-		if err = r.create(ctx, l, install, who); err == nil {
-			_, err = writeSettings(l, who)
-		}
+		install, err = r.prepareOwn(ctx, l, who)
 	} else {
 		err = correctAutoFile(l, who)
 	}
@@ -97,7 +96,7 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 		if err := kind.NewRecord(r.host, r.dir, l.id, intent).Save(); err != nil {
 			return nil, err
 		}
-		rec.Started, err = spawn(l, install, who, rec.LogFile.Path)
+		rec.Started, err = spawn(l, install, who, rec.Path)
 	}
 	if err != nil {
 		rec.Failure = err.Error()
@@ -112,10 +111,28 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 	return c, nil
 }
 
+// prepareOwn readies a cluster of paddock's own to start, and returns the programs for the data that it then has.
+func (r *runner) prepareOwn(ctx context.Context, l launch, who account) (install pg.Install, err error) {
+	if err := r.fillFromMain(ctx, l); err != nil {
+		return install, err
+	}
+	if err := r.swapIn(l); err != nil {
+		return install, err
+	}
+	if install, err = l.install(); err != nil {
+		return install, err
+	}
+	if err := r.create(ctx, l, install, who); err != nil {
+		return install, err
+	}
+	_, err = writeSettings(l, who)
+	return install, err
+}
+
 // lastComplaint returns the server's own words for why it ended.
 func lastComplaint(rec record) string {
 	var log strings.Builder
-	tail.Copy(&log, rec.LogFile.Path, max(rec.LogStart, tail.Size(rec.LogFile.Path)-64<<10))
+	tail.Copy(&log, rec.Path, max(rec.LogStart, tail.Size(rec.Path)-64<<10))
 	said := complaint(log.String(), errors.New("its server ended as it started"))
 	if strings.Contains(said, "could not create lock file") && strings.Contains(said, ".s.PGSQL") {
 		// Debian's default is a folder that only the account postgres can write to.

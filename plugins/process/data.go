@@ -48,8 +48,11 @@ func (h dataHome) recordPath() string { return filepath.Join(string(h), "record.
 // unfinishedMark is there while the files are being filled. Only it ever lets them be thrown away.
 func (h dataHome) unfinishedMark() string { return filepath.Join(string(h), "unfinished") }
 
-// record is zero if there is none that can be read.
+// record is that of the data which the next start uses, or zero if there is none that can be read.
 func (h dataHome) record() dataRecord {
+	if h.hasStaged() {
+		return h.staged().record()
+	}
 	stored, _ := state.Load[dataRecord](h.recordPath())
 	return stored
 }
@@ -72,7 +75,7 @@ func (h dataHome) fill(record dataRecord, work func() error) error {
 	if err := state.Save(h.unfinishedMark(), struct{}{}); err != nil {
 		return err
 	}
-	record.Epoch = strings.ToLower(rand.Text()[:12])
+	record.Epoch = newEpoch()
 	if err := failures.Join(disk.RemoveAll(h.files()), os.Mkdir(h.files(), 0o700), state.Save(h.recordPath(), record)); err != nil {
 		return err
 	}
@@ -84,6 +87,8 @@ func (h dataHome) fill(record dataRecord, work func() error) error {
 	}
 	return os.Remove(h.unfinishedMark())
 }
+
+func newEpoch() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Epoch implements kind.Stateful.
 func (r *runner) Epoch(id string) kind.Epoch { return kind.Epoch{Emptied: r.home(id).record().Epoch} }
@@ -115,7 +120,7 @@ func (Kind) DeleteData(_ string, data api.StoredData) error {
 	if err := os.WriteFile(home.unfinishedMark(), nil, 0o600); err != nil {
 		return fmt.Errorf("cannot delete the data of %s: %w", data.ID, err)
 	}
-	if err := failures.Join(home.setupErrand().Finish(), disk.RemoveAll(home.files())); err != nil {
+	if err := failures.Join(home.setupErrand().Finish(), home.copyErrand().Finish(), disk.RemoveAll(home.files())); err != nil {
 		return fmt.Errorf("cannot delete the data of %s: %w", data.ID, err)
 	}
 	err := os.RemoveAll(data.Path)

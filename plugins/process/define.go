@@ -94,7 +94,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	d.failed.Add(err)
 	d.environment(resource, &l)
 	if p.Data {
-		l.data = &dataPlan{record: dataRecord{Project: scope.Location}, setup: d.command(p.Setup)}
+		l.data = &dataPlan{record: dataRecord{Project: scope.Location}, setup: d.command(p.Setup), copy: d.command(p.Copy), copies: scope.Project.CopiesData()}
 		if p.Login != nil && !p.Login.Renew {
 			l.data.record.Password = r.password(scope, resource).Text
 		}

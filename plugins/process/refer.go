@@ -61,7 +61,14 @@ func (r *runner) url(scope *resolve.Scope, resource *spec.Resource) (resolve.Val
 func (r *runner) password(scope *resolve.Scope, resource *spec.Resource) resolve.Value {
 	password := "p" + scope.Derive("process", resource.ID)
 	if p := resource.Process; p.Data && p.Login != nil && !p.Login.Renew {
-		password = cmp.Or(r.home(resource.ID).record().Password, password)
+		stored := r.home(resource.ID).record().Password
+		// A copy will have the one that its original was set up with.
+		if stored == "" && scope.Project.CopiesData() {
+			if source, err := r.source(resource.ID); err == nil {
+				stored = source.home.record().Password
+			}
+		}
+		password = cmp.Or(stored, password)
 	}
 	return resolve.Value{Text: password, Secret: true, Masks: []string{password}}
 }

@@ -22,6 +22,8 @@ type runner struct {
 	kind.Instances[*instance]
 	// loops maps an id to its *loopDetector.
 	loops sync.Map
+	// starts maps an id to its count; see startsOf.
+	starts sync.Map
 }
 
 // Open finds the units that a project has left, and adopts them.
@@ -70,7 +72,9 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 		}
 	}
 	if rec.Launch.data != nil {
-		err := r.prepareData(ctx, id, rec.Launch)
+		r.startsOf(id).Add(1)
+		defer r.startsOf(id).Add(1)
+		err := r.prepareData(ctx, definition)
 		if _, isUsers := errors.AsType[setupError](err); isUsers {
 			return r.failStart(rec, err)
 		} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/runtime/unit"
@@ -19,8 +20,10 @@ import (
 
 // A dataPlan says how to fill a process's data, should that be new.
 type dataPlan struct {
-	record dataRecord
-	setup  []string
+	record      dataRecord
+	setup, copy []string
+	// copies is true if new data is filled from the main checkout's.
+	copies bool
 }
 
 // setupErrand runs what fills the data. Its note lies with the data, so that it outlasts `down` and `prune`.
@@ -32,10 +35,16 @@ func (h dataHome) setupErrand() unit.Errand {
 type setupError struct{ error }
 
 // prepareData fills the data if it is new.
-func (r *runner) prepareData(ctx context.Context, id string, l launch) error {
-	home := r.home(id)
+func (r *runner) prepareData(ctx context.Context, definition kind.Definition) error {
+	id, l, home := definition.ID, definition.Launch.(launch), r.home(definition.ID)
 	// One that a dead supervisor left would go on writing there.
 	if err := home.setupErrand().Finish(); err != nil {
+		return err
+	}
+	if err := r.fillFromMain(ctx, definition); err != nil {
+		return err
+	}
+	if err := home.swapIn(); err != nil {
 		return err
 	}
 	isNew, err := home.isNew()
@@ -50,7 +59,7 @@ func (r *runner) prepareData(ctx context.Context, id string, l launch) error {
 			return nil
 		}
 		r.host.Notify(id, "setting up its data")
-		return r.runFiller(ctx, id, "setup", l.command(l.data.setup), l.Masks)
+		return r.runFiller(ctx, id, "setup", home.setupErrand(), l.command(l.data.setup), l.Masks)
 	})
 }
 
@@ -65,10 +74,10 @@ func (r *runner) noteOwner(home dataHome, project spec.Location) error {
 }
 
 // runFiller runs a command that fills the data, with its output in the process's log.
-func (r *runner) runFiller(ctx context.Context, id, key string, command unit.Command, masks []string) error {
+func (r *runner) runFiller(ctx context.Context, id, key string, errand unit.Errand, command unit.Command, masks []string) error {
 	log := r.host.Logs.Writer(r.host.Project, id, logs.Stderr, logs.WriterOptions{Masks: masks})
 	var output tail
-	err := r.home(id).setupErrand().Run(ctx, command, io.MultiWriter(log, &output))
+	err := errand.Run(ctx, command, io.MultiWriter(log, &output))
 	log.Close()
 	if err == nil || ctx.Err() != nil {
 		return err

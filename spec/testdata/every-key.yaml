@@ -2,6 +2,7 @@
 version: 1
 name: library
 tty: false
+worktrees: {data: empty, share: [index]}
 x-python: &python
   path: [.venv/bin]
   stop: {signal: INT, target: tree, grace: 1m30s}

@@ -2,10 +2,14 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Usage returns the size of the files in a folder. What cannot be read counts as nothing.
@@ -38,17 +42,55 @@ func RemoveAll(dir string) error {
 
 // Sync returns once the files in a folder would survive a power cut. It also
 // reports a write that the system took and then could not make, as on a full disk.
-func Sync(dir string) error {
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+func Sync(dir string) error { return syncFrom(dir, 0) }
+
+// SyncFilled calls fill and then Sync. Large files go to the disk meanwhile, so that the two waits overlap.
+func SyncFilled(dir string, fill func() error) error {
+	const large, every = 4 << 20, 50 * time.Millisecond
+	filled := make(chan error, 1)
+	go func() { filled <- fill() }()
+	// The system reports a failed write only once.
+	var lost error
+	for {
+		select {
+		case err := <-filled:
+			if err = cmp.Or(err, lost); err != nil {
+				return err
+			}
+			return Sync(dir)
+		case <-time.After(every):
+			if err := syncFrom(dir, large); !errors.Is(err, fs.ErrNotExist) {
+				lost = cmp.Or(lost, err)
+			}
+		}
+	}
+}
+
+// syncFrom leaves out what has fewer bytes.
+func syncFrom(dir string, bytes int64) error {
+	// Syncs that wait together share one commit of the filesystem's journal.
+	const atOnce = 16
+	var syncs errgroup.Group
+	syncs.SetLimit(atOnce)
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() {
 			return err
 		}
-		file, err := os.Open(path)
-		if errors.Is(err, fs.ErrPermission) {
-			return nil
-		} else if err != nil {
-			return err
+		info, err := entry.Info()
+		if err == nil && info.Size() >= bytes {
+			syncs.Go(func() error { return syncFile(path) })
 		}
-		return errors.Join(file.Sync(), file.Close())
+		return err
 	})
+	return cmp.Or(syncs.Wait(), err)
+}
+
+func syncFile(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }

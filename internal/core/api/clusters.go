@@ -8,13 +8,16 @@ import (
 	"slices"
 
 	"github.com/paddock-run/paddock/internal/base/pg"
+	"github.com/paddock-run/paddock/internal/base/verbatim"
 )
 
 // A Cluster is all that a database tool needs of one. It holds passwords.
 type Cluster struct {
 	ID string `json:"id"`
 	// Owned is true for a cluster that paddock made.
-	Owned   bool      `json:"owned"`
+	Owned bool `json:"owned"`
+	// Shared is true for the main checkout's, as a worktree sees it.
+	Shared  bool      `json:"shared,omitempty"`
 	Running bool      `json:"running"`
 	Server  pg.Server `json:"server"`
 	// Install is zero if no programs of its version are installed.
@@ -40,6 +43,8 @@ type StoredData struct {
 	Path      string     `json:"path"`
 	Bytes     int64      `json:"bytes"`
 	Parts     []DataPart `json:"parts,omitempty"`
+	// Replaced is true for what the resource had before a `pull`.
+	Replaced bool `json:"replaced,omitempty"`
 	// Unused is true if nothing will use it again, so that it waits for `prune --data`.
 	Unused bool `json:"unused,omitempty"`
 	// KeptSince, if set, is why it is not to be deleted.
@@ -77,6 +82,27 @@ func TotalsOf(items []StoredData) []DataTotal {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ProjectID, b.ProjectID))
 	})
 	return totals
+}
+
+// A PullRequest copies the main checkout's data to beside a worktree's.
+type PullRequest struct {
+	Selection
+	Caller verbatim.Map `json:"caller"`
+	DryRun bool         `json:"dry_run,omitempty"`
+}
+
+// A PullEvent tells of progress. The last one has the result.
+type PullEvent struct {
+	Notices []Notice `json:"notices,omitempty"`
+	Pulled  []Pulled `json:"pulled,omitempty"`
+}
+
+// Pulled is the data of one resource that was, or would be, copied.
+type Pulled struct {
+	ID    string `json:"id"`
+	Bytes int64  `json:"bytes"`
+	// KeptSince, if set, is why its own is left as it is.
+	KeptSince string `json:"kept_since,omitempty"`
 }
 
 // A DataRequest lists, or deletes, stored data: that of one project or,

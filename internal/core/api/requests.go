@@ -34,10 +34,20 @@ const (
 	ModeRestart Mode = "restart"
 )
 
+// A Claim settles whose the data is, when two folders have both been one project.
+type Claim string
+
+// What a folder can say of such data.
+const (
+	TakeData Claim = "take"
+	NewData  Claim = "new"
+)
+
 // An ApplyRequest adds resources to what is wanted, as the file defines them now.
 type ApplyRequest struct {
 	Selection
-	Mode Mode `json:"mode"`
+	Mode  Mode  `json:"mode"`
+	Claim Claim `json:"claim,omitempty"`
 	// Caller is the caller's environment. Without it, the stored one serves.
 	Caller verbatim.Map `json:"caller"`
 	// Inherit is the caller's umask, niceness and limits: a unit.Inheritance. Without it, the stored one serves.
@@ -61,6 +71,12 @@ type StopRequest struct {
 	Holder probes.Identity `json:"holder,omitzero"`
 	// Force skips the grace.
 	Force bool `json:"force,omitempty"`
+}
+
+// Stopped names what was running in one project.
+type Stopped struct {
+	Path    string   `json:"path"`
+	Stopped []string `json:"stopped"`
 }
 
 // A Plan is what an apply would do.

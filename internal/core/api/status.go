@@ -37,12 +37,27 @@ func (s Status) AllProblems() []*Error {
 	return problems
 }
 
-// A Project is named for display; its path is its identity.
+// A Project is named for display.
 type Project struct {
-	// ID is short, and unique to the path.
+	// ID is short, and stays with the project when its folder moves.
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Path string `json:"path"`
+	// Checkout is nil outside git.
+	Checkout *Checkout `json:"checkout,omitempty"`
+}
+
+// A Checkout says where a project stands in its git repository.
+type Checkout struct {
+	// Repository is the git directory that its worktrees share.
+	Repository string `json:"repository"`
+	// Within is the project's path from the top of its checkout.
+	Within string `json:"within"`
+	// Branch is the start of the commit if it is on none.
+	Branch string `json:"branch"`
+	Main   bool   `json:"main"`
+	// Removed is true once its folder is gone, or is another checkout's.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // A Supervisor is the running one. URL is the dashboard's.
@@ -143,23 +158,7 @@ type Port struct {
 type Candidate struct {
 	// Project is the project's path.
 	Project    string `json:"project"`
+	ProjectID  string `json:"project_id"`
 	ID         string `json:"id"`
 	Confidence string `json:"confidence"`
-}
-
-// OrNil turns a zero value into the null that JSON output uses for absent.
-func OrNil[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
-// Value undoes OrNil.
-func Value[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/logs"
+	"github.com/paddock-run/paddock/spec"
 )
 
 // A Method names one call, and ties its request to its replies. A connection
@@ -27,6 +28,8 @@ const (
 	Stop      Method[StopRequest, Accepted]            = "stop"
 	Follow    Method[FollowRequest, Event]             = "follow"
 	GetStatus Method[Selection, Status]                = "status"
+	// StopAll returns once every project is gone.
+	StopAll Method[StopRequest, []Stopped] = "stop-all"
 	// GetPlan is Diff with notes. The first release has only Diff.
 	GetPlan Method[ApplyRequest, Plan] = "plan"
 	// StatusIfApplied is nil unless the digest is that of the applied file.
@@ -38,10 +41,12 @@ const (
 	StopPort        Method[StopPortRequest, PortStopped] = "stop-port"
 	Prune           Method[PruneRequest, []Pruned]       = "prune"
 	// Clusters returns those that are named, or all that the file declares.
-	Clusters    Method[EnvRequest, []Cluster]     = "clusters"
-	Data        Method[DataRequest, []StoredData] = "data"
-	ResolveStep Method[StepRequest, ResolvedStep] = "resolve-step"
-	Discard     Method[Selection, struct{}]       = "discard"
+	Clusters    Method[EnvRequest, []Cluster]            = "clusters"
+	Data        Method[DataRequest, []StoredData]        = "data"
+	ResolveStep Method[StepRequest, ResolvedStep]        = "resolve-step"
+	Discard     Method[Selection, struct{}]              = "discard"
+	Pull        Method[PullRequest, PullEvent]           = "pull"
+	Checkouts   Method[spec.Location, []CheckoutSummary] = "checkouts"
 	// Applied lists the projects, each with its last applied file.
 	Applied Method[struct{}, []Selection] = "applied"
 	// Remember puts a project on the dashboard, and starts nothing.

@@ -87,6 +87,10 @@ func (r Registry) Isolate(original *spec.Project) (*spec.Project, error) {
 			return nil, err
 		}
 		k.Isolate(resource)
+		resource.StandIn = ""
+	}
+	if project.Worktrees != nil {
+		project.Worktrees = &spec.Worktrees{Data: "empty"}
 	}
 	return project, nil
 }

@@ -42,6 +42,8 @@ type Host struct {
 	Notify func(id, text string)
 	// Restart asks for a fresh start of a resource, if it is wanted.
 	Restart func(id, why string)
+	// Source returns a resource as the main checkout has it, or why there is none.
+	Source func(id, kindName string) (Source, error)
 	// Guard calls work, and turns its panic into a failure of that resource alone.
 	// It is for a runner's own goroutines and callbacks; its methods are guarded already.
 	Guard func(id string, work func())
@@ -116,7 +118,7 @@ type Confining interface {
 type Shared interface {
 	// ObserveUnwanted looks at a resource of which there is no trace, and which may run all the same.
 	ObserveUnwanted(scope *resolve.Scope, resource *spec.Resource) reconcile.Observed
-	}
+}
 
 // A Stateful runner's resources keep data.
 type Stateful interface {

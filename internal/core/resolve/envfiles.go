@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/paddock-run/paddock/spec"
@@ -12,7 +13,16 @@ import (
 
 type envFile struct {
 	spec.EnvFileContents
-	err error
+	// lender is the file's name, if it is the main checkout's.
+	lender string
+	err    error
+}
+
+// mergedFiles is what several env files come to.
+type mergedFiles struct {
+	spec.EnvFileContents
+	// lenders holds the lender of each variable that has one.
+	lenders map[string]string
 }
 
 // EnvFiles returns the paths of the env files, whether or not they exist.
@@ -20,6 +30,9 @@ func (s *Scope) EnvFiles(declared spec.Environment) []string {
 	var paths []string
 	for _, file := range declared.Files {
 		if path, err := s.Path(file.Repo, file.Path.Path); err == nil {
+			paths = append(paths, path)
+		}
+		if path, borrowed, _ := s.locate(file); borrowed {
 			paths = append(paths, path)
 		}
 	}
@@ -43,10 +56,15 @@ func (s *Scope) Measure(declared spec.Environment) (variables, bytes int) {
 }
 
 // readFiles merges env files. Later ones win.
-func (s *Scope) readFiles(files []spec.EnvFile) (spec.EnvFileContents, error) {
+func (s *Scope) readFiles(files []spec.EnvFile) (mergedFiles, error) {
 	each, err := s.eachFile(files)
-	merged := spec.EnvFileContents{Variables: map[string]string{}}
+	merged := mergedFiles{spec.EnvFileContents{Variables: map[string]string{}}, map[string]string{}}
 	for _, file := range each {
+		if s.Worktree != nil {
+			for name := range file.Variables {
+				merged.lenders[name] = file.lender
+			}
+		}
 		maps.Copy(merged.Variables, file.Variables)
 		merged.Hints = append(merged.Hints, file.Hints...)
 	}
@@ -54,7 +72,7 @@ func (s *Scope) readFiles(files []spec.EnvFile) (spec.EnvFileContents, error) {
 }
 
 // eachFile returns the variables of each file. The maps are shared, and must not be changed.
-func (s *Scope) eachFile(files []spec.EnvFile) (each []spec.EnvFileContents, err error) {
+func (s *Scope) eachFile(files []spec.EnvFile) (each []envFile, err error) {
 	lookUp := func(name string) (string, bool) {
 		if text, ok := s.Caller[name]; ok {
 			return text, true
@@ -68,7 +86,7 @@ func (s *Scope) eachFile(files []spec.EnvFile) (each []spec.EnvFileContents, err
 	}
 	key := ""
 	for _, file := range files {
-		path, err := s.Path(file.Repo, file.Path.Path)
+		path, borrowed, err := s.locate(file)
 		if err != nil {
 			return nil, err
 		}
@@ -77,6 +95,9 @@ func (s *Scope) eachFile(files []spec.EnvFile) (each []spec.EnvFileContents, err
 		read, ok := s.files[key]
 		if !ok {
 			read.EnvFileContents, read.err = s.Pipes.read(path, file.Format, lookUp)
+			if borrowed {
+				read.lender = filepath.Base(path)
+			}
 			if s.files == nil {
 				s.files = map[string]envFile{}
 			}
@@ -88,7 +109,7 @@ func (s *Scope) eachFile(files []spec.EnvFile) (each []spec.EnvFileContents, err
 		case !missing && read.err != nil:
 			return nil, read.err
 		}
-		each = append(each, read.EnvFileContents)
+		each = append(each, read)
 	}
 	return each, nil
 }

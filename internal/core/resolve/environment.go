@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -68,6 +69,7 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 	}
 	var failed failures.List
 	for _, variable := range declared.Variables {
+		delete(fromFiles.lenders, variable.Name)
 		if variable.Unset {
 			delete(e.All, variable.Name)
 			delete(e.Declared, variable.Name)
@@ -77,10 +79,17 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 		}
 		value, err := s.Expand(variable.Value)
 		failed.Add(err)
+		if variable.Borrowed {
+			failed.Add(s.checkBorrowed(variable.Name, value.Text, "override file"))
+		}
 		e.Set(variable.Name, value)
 	}
 	for name, port := range ports {
+		delete(fromFiles.lenders, PortVariable(name))
 		e.Set(PortVariable(name), Value{Text: strconv.Itoa(port)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(fromFiles.lenders)) {
+		failed.Add(s.checkBorrowed(name, e.All[name], fromFiles.lenders[name]))
 	}
 	failed.Add(s.extendPath(&e, declared.Path))
 	if err := failed.Err(); err != nil {

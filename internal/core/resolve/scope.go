@@ -43,6 +43,10 @@ type Scope struct {
 	HashKey []byte
 	// Pipes, if set, holds what was read from env files that are FIFOs.
 	Pipes *Pipes
+	// Worktree is nil unless the project is Linked.
+	Worktree *Worktree
+	// MainDir returns the project's folder in the main checkout.
+	MainDir func() string
 
 	// Port returns a declared port of a resource, leasing it if need be.
 	Port func(resource *spec.Resource, port spec.Port) (int, error)
@@ -148,6 +152,8 @@ func (s *Scope) projectValue(field string) string {
 		return s.Location.ID()
 	case "name":
 		return s.Name()
+	case "main_dir":
+		return s.MainDir()
 	default:
 		return s.Location.Dir
 	}
@@ -170,6 +176,9 @@ func (s *Scope) variable(reference spec.Reference) (Value, error) {
 			return Value{}, err
 		}
 		text, found = read.Variables[name]
+		if err := s.checkBorrowed(name, text, read.lenders[name]); err != nil {
+			return Value{}, err
+		}
 	}
 	if !found {
 		text, found = s.Remembered[name]

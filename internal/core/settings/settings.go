@@ -144,6 +144,13 @@ func (s Settings) HasProject(id string) bool {
 	return err == nil
 }
 
+// HasProjectOrData also counts the data that outlasts `prune`.
+func (s Settings) HasProjectOrData(id string) bool {
+	// Each sort of thing has a folder, with one in it for each project.
+	found, _ := fs.Glob(os.DirFS(s.DataDir), "*/"+id)
+	return len(found) > 0
+}
+
 // Variables returns the settings that are paths, for a process that runs in another folder.
 func (s Settings) Variables() []string {
 	return []string{"PADDOCK_DATA_DIR=" + s.DataDir, "PADDOCK_ENV_FILE=" + s.envFile}

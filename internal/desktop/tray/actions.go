@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/desktop"
 	"github.com/paddock-run/paddock/probes"
@@ -21,7 +22,7 @@ func (t *Tray) start(project api.ProjectSummary) {
 }
 
 func (t *Tray) up(location spec.Location) error {
-	file, diagnostics := spec.Load(location.File, spec.Options{Override: true, StopGrace: t.settings.StopGrace})
+	file, diagnostics := checkout.Load(location.File, t.settings.StopGrace)
 	if diagnostics.HasErrors() {
 		// The lines after the first quote the file, which may hold a secret.
 		first, _, _ := strings.Cut(diagnostics.Error(), "\n")

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/runtime/state"
 	"github.com/paddock-run/paddock/spec"
@@ -128,13 +129,15 @@ func change(config settings.Settings, location spec.Location, edit func(*choice)
 
 // selections reads the file as it is now. It returns what can be applied, and what is wrong with the rest.
 func (c choice) selections(config settings.Settings) (all []api.Selection, problems []error) {
-	where := c.Location.Path
-	if _, err := os.Stat(c.Location.Dir); errors.Is(err, fs.ErrNotExist) {
+	checkouts, _ := checkout.Open(config)
+	now, isGone := checkouts.Whereabouts(c.Location)
+	where := now.Path
+	if isGone {
 		gone := fmt.Errorf("the chosen project %s is gone", where)
 		return nil, []error{api.WithRemedy(gone, "", "`paddock prune` drops it")}
 	}
 	location := spec.LocationOf(where)
-	file, diagnostics := spec.Load(location.File, spec.Options{Override: true, StopGrace: config.StopGrace})
+	file, diagnostics := checkout.Load(location.File, config.StopGrace)
 	if diagnostics.HasErrors() {
 		invalid := fmt.Errorf("the chosen project %s cannot start, since its file is missing or has errors", where)
 		return nil, []error{api.WithRemedy(invalid, "", "run `paddock check --spec` there")}

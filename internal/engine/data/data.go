@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/paddock-run/paddock/internal/base/disk"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/kind"
 )
@@ -26,7 +27,7 @@ func (k Keeper) List(match func(api.StoredData) bool) []api.StoredData {
 		for _, item := range keeper.ListData(k.DataDir) {
 			item.Kind = name
 			if match(item) {
-				found = append(found, item)
+				found = append(append(found, kind.ReplacedIn(item)...), item)
 			}
 		}
 	}
@@ -39,11 +40,21 @@ func (k Keeper) All() []api.StoredData { return k.List(func(api.StoredData) bool
 // Measure fills in the sizes of listed items.
 func (k Keeper) Measure(items []api.StoredData) {
 	for i, item := range items {
+		if item.Replaced {
+			items[i].Bytes = disk.Usage(item.Path)
+			continue
+		}
 		items[i].Bytes, items[i].Parts = k.Kinds[item.Kind].(kind.DataKeeper).MeasureData(k.DataDir, item)
+		for _, replaced := range kind.ReplacedIn(item) {
+			items[i].Bytes -= disk.Usage(replaced.Path)
+		}
 	}
 }
 
 // Delete removes a listed item for good.
 func (k Keeper) Delete(item api.StoredData) error {
+	if item.Replaced {
+		return disk.RemoveAll(item.Path)
+	}
 	return k.Kinds[item.Kind].(kind.DataKeeper).DeleteData(k.DataDir, item)
 }

@@ -43,6 +43,8 @@ type State struct {
 
 	// Inherit is the umask, niceness and limits of the latest apply that had any. It outlasts `down`.
 	Inherit string `json:"inherit,omitempty"`
+	// Folder is the stamp of the project's folder at the latest apply, which is another once that is made anew.
+	Folder string `json:"folder,omitempty"`
 	// Location repeats project.json, so that nothing is ever started without one.
 	Location spec.Location `json:"location"`
 }

@@ -37,6 +37,7 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 			return Taken{}, err
 		}
 	}
+	file = withNamedJobs(file, request.Names)
 	s.Down = false
 	if request.Throwaway {
 		s.ThrowawayOf = request.Holder
@@ -75,6 +76,21 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 		s.Watchers = append(s.Watchers, watcher)
 	}
 	return Taken{named, scope}, nil
+}
+
+// withNamedJobs returns the file with the skipped jobs that are named, each by its own id, set to run.
+func withNamedJobs(file *spec.Project, names []string) *spec.Project {
+	if file.Linked == nil {
+		return file
+	}
+	changed := *file
+	changed.Resources = slices.Clone(file.Resources)
+	for i, resource := range file.Resources {
+		if slices.Contains(names, resource.ID) {
+			changed.Resources[i] = resource.Unskipped()
+		}
+	}
+	return &changed
 }
 
 // checkRestart refuses to stop what could not then start.
@@ -203,7 +219,7 @@ func (s State) Rebase(base, current State) {
 			continue
 		}
 		w.Generation = max(w.Generation, now.Generation)
-		if w.Target.Equal(base.Wanted[id].Target) {
+		if w.Equal(base.Wanted[id].Target) {
 			w.Target = now.Target
 		}
 		s.Wanted[id] = w

@@ -38,7 +38,7 @@ type Owners struct {
 // A Claim is what a project knows that can tie a process to one of its resources.
 type Claim struct {
 	// Project is the project's path.
-	Project, ID string
+	Project, ProjectID, ID string
 	// Members are its live processes, the main one first, and Secrets the values to hide in their command lines.
 	Members []probes.Process
 	Secrets []string
@@ -101,7 +101,7 @@ func indexClaims(all []Claim) claims {
 	for _, claim := range all {
 		c.secrets = append(c.secrets, claim.Secrets...)
 		for _, member := range claim.Members {
-			candidate := api.Candidate{Project: claim.Project, ID: claim.ID, Confidence: high}
+			candidate := api.Candidate{Project: claim.Project, ProjectID: claim.ProjectID, ID: claim.ID, Confidence: high}
 			if member.Group == claim.Members[0].Group {
 				candidate.Confidence = exact
 			}
@@ -157,7 +157,7 @@ func (c claims) hints(port int, confidence string, matches func(repo string) boo
 		if score > best {
 			candidates, best = candidates[:0], score
 		}
-		candidates = append(candidates, api.Candidate{Project: claim.Project, ID: claim.ID, Confidence: confidence})
+		candidates = append(candidates, api.Candidate{Project: claim.Project, ProjectID: claim.ProjectID, ID: claim.ID, Confidence: confidence})
 	}
 	return candidates
 }

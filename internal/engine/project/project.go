@@ -6,14 +6,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"math"
-	"os"
 	"sync"
 	"sync/atomic"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/core/settings"
@@ -37,12 +36,13 @@ type Shared struct {
 	// ReadOnly means that there is no supervisor, so projects only look.
 	ReadOnly bool
 	// Evicted turns true when the data directory has been deleted.
-	Evicted  atomic.Bool
-	Logs     *logs.Store
-	Watcher  *watch.Watcher
-	Leases   *ports.Leases
-	Data     data.Keeper
-	Warnings Warnings
+	Evicted   atomic.Bool
+	Logs      *logs.Store
+	Watcher   *watch.Watcher
+	Leases    *ports.Leases
+	Data      data.Keeper
+	Warnings  Warnings
+	Checkouts *checkout.Registry
 	// Log is the supervisor's own.
 	Log *slog.Logger
 	// URL is the dashboard's. It is set before any client is served.
@@ -50,6 +50,8 @@ type Shared struct {
 
 	// Stranger returns an error that names the holder of a port, if it has one.
 	Stranger func(port int) error
+	// Find returns the project of another folder.
+	Find func(spec.Location) (*Project, error)
 	// Changed is told of each pass of a loop, and Removed of a project that deleted itself.
 	Changed func()
 	Removed func(id string)
@@ -119,6 +121,7 @@ func (p *Project) openRunners(resumed <-chan struct{}) (err error) {
 	host := kind.Host{
 		Project: p.ID, Dir: shared.Settings.ProjectDir(p.ID), Settings: shared.Settings, ReadOnly: shared.ReadOnly,
 		Evicted: &shared.Evicted, Logs: shared.Logs, Watcher: shared.Watcher, Wake: p.driver.Wake, Notify: p.notify,
+		Source: p.sourceInMain,
 		// What is adopted can ask for a restart before there is a loop to make it.
 		Restart: func(id, why string) {
 			select {
@@ -128,9 +131,10 @@ func (p *Project) openRunners(resumed <-chan struct{}) (err error) {
 			}
 		},
 	}
-	p.runners, err = runners.Open(shared.Kinds, host, shared.Log.With("project", p.ID))
+	p.runners, err = runners.Open(shared.Kinds, host, p.mainForStandIns, shared.Log.With("project", p.ID))
 	p.resolving = resolver.Project{
 		ID: p.ID, Location: p.store.Location, HashKey: p.store.HashKey, Runners: p.runners, Pipes: &resolve.Pipes{}, Stranger: shared.Stranger,
+		Worktree: p.worktreeFor,
 	}
 	p.driver.Resolver = p.resolving
 	return err
@@ -210,6 +214,12 @@ func (p *Project) Location() spec.Location { return p.store.Location() }
 // Locate says where the project is.
 func (p *Project) Locate(location spec.Location) { p.store.Locate(location) }
 
+// SaveLocation stores where the project is, if that has changed.
+func (p *Project) SaveLocation() error { return p.store.SaveIdentity() }
+
+// Warn keeps something for the next client that changes something or asks for status.
+func (p *Project) Warn(warning error) { p.warnings.Add(warning) }
+
 // State returns what the project wants. It must not be edited.
 func (p *Project) State() desired.State { return p.store.Snapshot().State }
 
@@ -219,12 +229,6 @@ func (p *Project) IsStored() bool { return p.shared.Settings.HasProject(p.ID) }
 // IsListed reports whether it is one that people know: stored, and not the copy that a `check` runs on.
 func (p *Project) IsListed() bool {
 	return p.IsStored() && p.Location().Path != "" && !p.State().IsThrowaway()
-}
-
-// IsGone reports whether a project's folder was deleted. One that merely cannot be read is not gone.
-func IsGone(folder string) bool {
-	_, err := os.Stat(folder)
-	return folder != "" && errors.Is(err, fs.ErrNotExist)
 }
 
 // view returns how the project stands, kept resources left out.

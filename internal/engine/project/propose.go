@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-run/paddock/internal/base/await"
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/redact"
 	"github.com/paddock-run/paddock/internal/core/resolve"
@@ -93,6 +94,7 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 	d.have, d.definitions = d.resolver.Observed(), map[string]kind.Definition{}
 	d.next.AskStarts(d.request.Mode, taken, d.have, time.Now())
 
+	d.leaveDeletedFolder()
 	d.scope = append(d.scope, d.affectedReferrers()...)
 	var refusals failures.List
 	for _, id := range d.scope {
@@ -114,6 +116,20 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 	d.changes = redact.Changes(d.plan())
 	d.gatherNotes()
 	return nil
+}
+
+// leaveDeletedFolder restarts what was started in a folder that has since been made anew.
+func (d *draft) leaveDeletedFolder() {
+	d.next.Folder = checkout.Stamp(d.project.Location().Dir)
+	if d.base.Folder == "" || d.next.Folder == "" || d.base.Folder == d.next.Folder {
+		return
+	}
+	for _, resource := range d.next.Spec.Resources {
+		got, traced := d.have[resource.ID]
+		if traced && resource.StandIn == "" && d.project.shared.Kinds.Outline(resource).Repo != "" {
+			d.next.AskRestart(resource.ID, got.Generation)
+		}
+	}
 }
 
 // gatherNotes says once what holds for several resources.

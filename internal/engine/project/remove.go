@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/runtime/leases"
 	"github.com/paddock-run/paddock/spec"
@@ -21,6 +22,8 @@ import (
 type deleting struct {
 	// gate is held to delete, and shared to commit an apply.
 	gate sync.RWMutex
+	// staging is held by a pull.
+	staging sync.Mutex
 	// discarding makes the ends of a throwaway project take turns.
 	discarding sync.Mutex
 	// discards counts those under way: the project wants nothing some time before its files are gone.
@@ -31,7 +34,7 @@ type deleting struct {
 func (p *Project) DeleteData(item api.StoredData) error {
 	p.deleting.gate.Lock()
 	defer p.deleting.gate.Unlock()
-	if got := p.runners.Observe()[item.ID]; p.State().IsWanted(item.ID) || got.Live {
+	if got := p.runners.Observe()[item.ID]; !item.Replaced && (p.State().IsWanted(item.ID) || got.Live) {
 		return api.Refusef("%s of %s was started again meanwhile, so it is kept", item.ID, item.Project)
 	}
 	return p.shared.Data.Delete(item)
@@ -40,7 +43,7 @@ func (p *Project) DeleteData(item api.StoredData) error {
 // NamedFolders returns those that the project's resources work in, by the applied file and by the one on disk.
 func (p *Project) NamedFolders() (folders []string) {
 	state := p.State()
-	saved, _ := spec.Load(p.Location().File, spec.Options{Override: true})
+	saved, _ := checkout.Load(p.Location().File, 0)
 	for _, file := range []*spec.Project{state.Spec, cmp.Or(saved, &spec.Project{})} {
 		state.Spec = file
 		scope := p.dryResolver(state).Scope

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -42,6 +43,14 @@ func (p *Project) Status(selection api.Selection, table *ProcessTable) (api.Stat
 	return p.status(selection.Spec, ids, table, p.takeWarnings()), nil
 }
 
+// Standing is the status of what is wanted, or was stopped by name. It leaves the warnings for a command to tell.
+func (p *Project) Standing(table *ProcessTable) api.Status {
+	state := p.State()
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(state.Wanted)), maps.Keys(state.Stopped))
+	slices.Sort(ids)
+	return p.status(nil, slices.Compact(ids), table, nil)
+}
+
 func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, warnings []error) api.Status {
 	location, state, view, have := p.Location(), p.State(), p.view(), p.runners.Observe()
 	known := state.Known(file, have)
@@ -54,7 +63,9 @@ func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, 
 	} else if len(state.Wanted) > 0 {
 		warnings = append(warnings, api.WithRemedy(errors.New("no supervisor is running, so nothing is restarted or logged"), "", "`paddock up -d` starts one and keeps what runs"))
 	}
-	if IsGone(location.Dir) {
+	_, isGone := p.shared.Checkouts.Whereabouts(location)
+	status.Project.Checkout = p.checkout(isGone)
+	if isGone {
 		warnings = append(warnings, api.WithRemedy(fmt.Errorf("%s is gone", location.Path), "", "`paddock prune` stops what is left of it"))
 	}
 	status.Warn(warnings...)
@@ -87,7 +98,7 @@ func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, 
 }
 
 func (p *Project) observeUnwanted(known *spec.Project, resource *spec.Resource) reconcile.Observed {
-	return runners.Ask(p.runners, resource.Kind, resource.ID, func(runner kind.Shared) reconcile.Observed {
+	return runners.Ask(p.runners, runners.NameOf(resource), resource.ID, func(runner kind.Shared) reconcile.Observed {
 		state := p.State()
 		state.Spec = known
 		return runner.ObserveUnwanted(p.dryResolver(state).Scope, resource)
@@ -149,7 +160,7 @@ func (p *Project) Claims(table *probes.Table) (claims []ports.Claim) {
 	path := p.Location().Path
 	for id, got := range p.runners.Observe() {
 		secrets := runners.Ask(p.runners, got.Kind, id, func(runner kind.SecretHolder) []string { return runner.Secrets(id) })
-		claims = append(claims, ports.Claim{Project: path, ID: id, Members: p.runners.Members(got.Kind, id, table), Secrets: secrets})
+		claims = append(claims, ports.Claim{Project: path, ProjectID: p.ID, ID: id, Members: p.runners.Members(got.Kind, id, table), Secrets: secrets})
 	}
 	state := p.State()
 	scope := p.dryResolver(state).Scope
@@ -159,7 +170,7 @@ func (p *Project) Claims(table *probes.Table) (claims []ports.Claim) {
 			continue
 		}
 		if repo, err := scope.Path(outline.Repo); err == nil {
-			claims = append(claims, ports.Claim{Project: path, ID: resource.ID, Repo: repo, Ports: resource.Ports})
+			claims = append(claims, ports.Claim{Project: path, ProjectID: p.ID, ID: resource.ID, Repo: repo, Ports: resource.Ports})
 		}
 	}
 	return claims

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/probes"
@@ -23,6 +24,7 @@ type watches struct {
 	holders      map[probes.Identity]bool
 	unwatchFiles func()
 
+	awaitRemoval sync.Once
 	// reapplying makes saved files take turns, and guards saveFailed.
 	reapplying sync.Mutex
 	// saveFailed is whether the last thing said of a saved file was an error.
@@ -35,6 +37,9 @@ func (p *Project) updateWatches() {
 	w.updating.Lock()
 	defer w.updating.Unlock()
 	state := p.State()
+	if state.Spec.Linked != nil {
+		w.awaitRemoval.Do(func() { go p.stopOnceRemoved() })
+	}
 	holders := state.Holders()
 	for holder := range holders {
 		if !w.holders[holder] {
@@ -102,7 +107,7 @@ func (p *Project) reapply(saved string) {
 	name, failedBefore := filepath.Base(saved), p.watches.saveFailed
 	p.watches.saveFailed = false
 	for _, watcher := range p.State().Watchers {
-		file, diagnostics := spec.Load(p.Location().File, spec.Options{Override: true, StopGrace: watcher.StopGrace})
+		file, diagnostics := checkout.Load(p.Location().File, watcher.StopGrace)
 		if diagnostics.HasErrors() {
 			p.notify("", name+" changed, but nothing was applied:\n"+diagnostics.Error())
 			p.watches.saveFailed = true

@@ -48,7 +48,7 @@ func (r *Resolver) environment(names []string) (environment resolve.Environment,
 }
 
 func (r *Resolver) environmentOf(scope *resolve.Scope, resource *spec.Resource) (environment resolve.Environment, dir string, err error) {
-	dir, err = runners.Call(r.project.Runners, resource, func(runner kind.Runner) (dir string, err error) {
+	dir, err = runners.Call(r.project.Runners, resource.Unskipped(), func(runner kind.Runner) (dir string, err error) {
 		environment, dir, err = runner.Environment(scope, resource)
 		return dir, err
 	})
@@ -76,7 +76,8 @@ func (r *Resolver) Clusters(names []string) ([]api.Cluster, error) {
 	}
 	clusters, named := []api.Cluster{}, len(names) > 0
 	for _, resource := range r.state.Spec.Resources {
-		runner, isCluster := runners.As[kind.Connectable](r.project.Runners, resource.Kind)
+		_, isCluster := runners.As[kind.Connectable](r.project.Runners, resource.Kind)
+		runner, _ := runners.As[kind.Connectable](r.project.Runners, runners.NameOf(resource))
 		switch {
 		case named && !slices.Contains(ids, resource.ID), !named && !isCluster:
 			continue

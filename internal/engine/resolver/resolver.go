@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
@@ -28,6 +29,8 @@ type Project struct {
 	Pipes *resolve.Pipes
 	// Stranger returns an error that names the holder of a port, if it has one.
 	Stranger func(port int) error
+	// Worktree is asked only of a file that is Linked.
+	Worktree func(file *spec.Project) *resolve.Worktree
 }
 
 // A Resolver resolves against one state at one moment. It is not safe to share.
@@ -52,6 +55,10 @@ func (p Project) Resolver(state desired.State, table ports.Table) *Resolver {
 	r.Scope = &resolve.Scope{
 		Location: p.Location(), Project: state.Spec, Caller: state.Caller, Remembered: state.Remembered, HashKey: p.HashKey, Pipes: p.Pipes,
 		Port: r.port, Confine: r.confine, Refer: r.refer, Epoch: r.epoch,
+		MainDir: func() string { return checkout.MainDir(r.Scope.Location.Dir) },
+	}
+	if state.Spec != nil && state.Spec.Linked != nil {
+		r.Scope.Worktree = p.Worktree(state.Spec)
 	}
 	return r
 }
@@ -59,15 +66,15 @@ func (p Project) Resolver(state desired.State, table ports.Table) *Resolver {
 // Define resolves a resource. An error blocks it.
 func (r *Resolver) Define(resource *spec.Resource) (kind.Definition, error) {
 	definition, err := runners.Call(r.project.Runners, resource, func(runner kind.Runner) (kind.Definition, error) {
-		return runner.Define(r.scopeOf(resource.ID), resource)
+		return runner.Define(r.ScopeOf(resource.ID), resource)
 	})
 	definition.Generation = r.state.Wanted[resource.ID].Generation
 	definition.Inherit = r.state.Wanted[resource.ID].Inherit
 	return definition, err
 }
 
-// scopeOf returns the scope with the caller that last applied a resource.
-func (r *Resolver) scopeOf(id string) *resolve.Scope {
+// ScopeOf returns the scope with the caller that last applied a resource.
+func (r *Resolver) ScopeOf(id string) *resolve.Scope {
 	if caller, found := r.state.EarlierCallerOf(id); found {
 		return r.Scope.For(caller)
 	}
@@ -84,7 +91,7 @@ func (r *Resolver) Observed() map[string]reconcile.Observed {
 
 // ValueOf returns what a reference of a resource comes to, or else why it comes to nothing.
 func (r *Resolver) ValueOf(referrer string, reference spec.Reference) string {
-	value, err := r.scopeOf(referrer).LookUp(reference)
+	value, err := r.ScopeOf(referrer).LookUp(reference)
 	if err != nil {
 		return err.Error()
 	}
@@ -95,7 +102,7 @@ func (r *Resolver) refer(scope *resolve.Scope, resource *spec.Resource, referenc
 	if _, err := r.project.Runners.Kinds.Of(resource); err != nil {
 		return resolve.Value{}, fmt.Errorf("it refers to %s, but %w", reference, err)
 	}
-	return runners.Call(r.project.Runners, resource, func(runner kind.Runner) (resolve.Value, error) {
+	return runners.Call(r.project.Runners, resource.Unskipped(), func(runner kind.Runner) (resolve.Value, error) {
 		return runner.Refer(scope, resource, reference)
 	})
 }
@@ -104,7 +111,7 @@ func (r *Resolver) epoch(resource *spec.Resource) kind.Epoch {
 	if !r.project.Runners.Kinds.Traits(resource).HasContents {
 		return kind.Epoch{}
 	}
-	return runners.Ask(r.project.Runners, resource.Kind, resource.ID, func(runner kind.Stateful) kind.Epoch { return runner.Epoch(resource.ID) })
+	return runners.Ask(r.project.Runners, runners.NameOf(resource), resource.ID, func(runner kind.Stateful) kind.Epoch { return runner.Epoch(resource.ID) })
 }
 
 // confine goes by the nearest need that has a say in environments.
@@ -124,7 +131,7 @@ func (r *Resolver) confine(scope *resolve.Scope, needs []string, declared spec.E
 	for _, id := range slices.Concat(needs, file.WithNeeds(needs)) {
 		if r.confiners[id] {
 			resource := file.Resource(id)
-			runner, _ := runners.As[kind.Confining](r.project.Runners, resource.Kind)
+			runner, _ := runners.As[kind.Confining](r.project.Runners, runners.NameOf(resource))
 			runner.Confine(scope, resource, declared, e)
 			return
 		}
@@ -152,14 +159,17 @@ func (r *Resolver) Obstacle(definition kind.Definition) error {
 
 // Drift returns where a running resource differs from its definition. It may ask a server, and so be slow.
 func (r *Resolver) Drift(ctx context.Context, definition kind.Definition) []reconcile.FieldChange {
-	return runners.Ask(r.project.Runners, definition.Kind, definition.ID, func(runner kind.Drifting) []reconcile.FieldChange {
+	return runners.Ask(r.project.Runners, runners.NameOf(definition.Resource), definition.ID, func(runner kind.Drifting) []reconcile.FieldChange {
 		return runner.Drift(ctx, definition)
 	})
 }
 
 // Advise returns what a definition's kind has to tell that is no change.
 func (r *Resolver) Advise(definition kind.Definition) []string {
-	return runners.Ask(r.project.Runners, definition.Kind, definition.ID, func(runner kind.Advising) []string { return runner.Advise(definition) })
+	own := runners.Ask(r.project.Runners, runners.NameOf(definition.Resource), definition.ID, func(runner kind.Advising) []string {
+		return runner.Advise(definition)
+	})
+	return append(own, r.worktreeNotes(definition)...)
 }
 
 // Each process has its own copy of its environment, in the supervisor and on disk, so the sum is bounded.

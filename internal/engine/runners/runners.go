@@ -3,6 +3,7 @@
 package runners
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/kind"
+	"github.com/paddock-run/paddock/internal/engine/standin"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/spec"
@@ -31,10 +33,25 @@ type Set struct {
 	broken sync.Map
 }
 
+// standIns is the name of the runner that is of no kind.
+const standIns = "stand-in"
+
+// NameOf returns the name of the runner that runs a resource: its kind, unless something stands in for it.
+func NameOf(resource *spec.Resource) string {
+	if resource.StandIn != "" {
+		return standIns
+	}
+	return resource.Kind
+}
+
 // Open has each kind take over what the project has left of it.
-func Open(kinds kind.Registry, host kind.Host, log *slog.Logger) (*Set, error) {
+func Open(kinds kind.Registry, host kind.Host, main func() (standin.Main, error), log *slog.Logger) (*Set, error) {
 	s := &Set{Kinds: kinds, byKind: map[string]kind.Runner{}, wake: host.Wake, log: log}
 	host.Guard = s.guardBackground
+	var err error
+	if s.byKind[standIns], err = standin.Open(host, main); err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		err := s.Guard("", func() (err error) {
 			s.byKind[name], err = kinds[name].Open(host)
@@ -97,7 +114,7 @@ func Call[T any](s *Set, resource *spec.Resource, work func(kind.Runner) (T, err
 	if _, err := s.Kinds.Of(resource); err != nil {
 		return value, err
 	}
-	return Try(s, resource.ID, func() (T, error) { return work(s.byKind[resource.Kind]) })
+	return Try(s, resource.ID, func() (T, error) { return work(s.byKind[NameOf(resource)]) })
 }
 
 // Observe returns every resource of which there is a trace. It does no I/O.
@@ -106,7 +123,7 @@ func (s *Set) Observe() map[string]reconcile.Observed {
 	for name, runner := range s.byKind {
 		for _, id := range runner.IDs() {
 			if got, traced := s.observe(runner, id); traced {
-				got.Kind = name
+				got.Kind = cmp.Or(got.Kind, name)
 				have[id] = got
 			}
 		}
@@ -149,20 +166,20 @@ func (s *Set) Start(ctx context.Context, definition kind.Definition) error {
 	s.broken.Delete(definition.ID)
 	return s.Guard(definition.ID, func() error {
 		for name, runner := range s.byKind {
-			if name == definition.Kind {
+			if name == NameOf(definition.Resource) {
 				continue
 			}
 			if err := runner.Forget(definition.ID); err != nil {
 				return err
 			}
 		}
-		return s.byKind[definition.Kind].Start(ctx, definition)
+		return s.byKind[NameOf(definition.Resource)].Start(ctx, definition)
 	})
 }
 
 // Update brings a resource to its definition without a restart.
 func (s *Set) Update(ctx context.Context, definition kind.Definition) error {
-	return s.Guard(definition.ID, func() error { return s.byKind[definition.Kind].Update(ctx, definition) })
+	return s.Guard(definition.ID, func() error { return s.byKind[NameOf(definition.Resource)].Update(ctx, definition) })
 }
 
 // Stop returns once the resource is gone, whichever kind it is.

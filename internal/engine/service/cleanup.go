@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/engine/project"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -19,7 +20,7 @@ func (s *Service) Prune(ctx context.Context, request api.PruneRequest) ([]api.Pr
 	pruned := []api.Pruned{}
 	var failed failures.List
 	for _, p := range s.projects.all(ctx) {
-		if !p.IsStored() || !project.IsGone(p.Location().Dir) || request.Path != "" && request.Path != p.Location().Path {
+		if !p.IsStored() || !s.isGone(p) || request.Path != "" && request.Path != p.Location().Path {
 			continue
 		}
 		report := p.Leftovers()
@@ -32,7 +33,38 @@ func (s *Service) Prune(ctx context.Context, request api.PruneRequest) ([]api.Pr
 		}
 		pruned = append(pruned, report)
 	}
+	if !request.DryRun {
+		s.forgetUnkept()
+	}
 	return pruned, failed.Err()
+}
+
+func (s *Service) forgetUnkept() {
+	s.warnOf(s.shared.Checkouts.Forget(s.shared.Settings.HasProjectOrData))
+}
+
+// StopAll stops every project. Linked worktrees go first, since they may use what their main checkout runs.
+func (s *Service) StopAll(ctx context.Context, request api.StopRequest) ([]api.Stopped, error) {
+	projects, stopped := s.listed(ctx), []api.Stopped{}
+	errs := make([]error, len(projects))
+	for _, linked := range []bool{true, false} {
+		var stops sync.WaitGroup
+		for i, p := range projects {
+			if (p.State().Spec.Linked != nil) != linked {
+				continue
+			}
+			if running := p.Leftovers(); len(running.Stopped) > 0 {
+				stopped = append(stopped, api.Stopped{Path: running.Path, Stopped: running.Stopped})
+			}
+			stops.Go(func() {
+				if err := p.StopAndWait(ctx, request); err != nil {
+					errs[i] = fmt.Errorf("%s: %w", p.Location().Path, err)
+				}
+			})
+		}
+		stops.Wait()
+	}
+	return stopped, failures.Join(errs...)
 }
 
 // AllData lists what is kept for every project, without sizes.
@@ -42,8 +74,9 @@ func (s *Service) AllData() []api.StoredData { return s.shared.Data.All() }
 func (s *Service) selectData(ctx context.Context, request api.DataRequest) []api.StoredData {
 	locations, namedBy := map[string]spec.Location{}, map[string]string{}
 	for _, p := range s.listed(ctx) {
+		isGone := s.isGone(p)
 		locations[p.ID] = p.Location()
-		if project.IsGone(p.Location().Dir) {
+		if isGone {
 			continue
 		}
 		for _, folder := range p.NamedFolders() {
@@ -52,16 +85,21 @@ func (s *Service) selectData(ctx context.Context, request api.DataRequest) []api
 		}
 	}
 	named, selected := request.Location.Path != "", []api.StoredData{}
+	if named {
+		request.Location = s.identify(request.Location).Location
+	}
 	for _, item := range s.shared.Data.All() {
 		isNamed := named && item.ProjectID == request.Location.ID()
 		// Its own record may be lost, or older.
-		if location, known := locations[item.ProjectID]; known {
-			item.Project, item.Folder = location.Path, location.Dir
-		} else if isNamed {
-			item.Project, item.Folder = request.Location.Path, request.Location.Dir
+		last, known := locations[item.ProjectID]
+		if !known && isNamed {
+			last = request.Location
+		} else if !known {
+			last = spec.Location{Path: item.Project, Dir: item.Folder, Identity: item.ProjectID}
 		}
-		item.Unused = project.IsGone(item.Folder)
-		if item.Unused && !named && project.IsGone(filepath.Dir(item.Folder)) {
+		now, isGone := s.shared.Checkouts.Whereabouts(last)
+		item.Project, item.Folder, item.Unused = now.Path, now.Dir, isGone || item.Replaced
+		if isGone && !named && checkout.IsMissing(filepath.Dir(item.Folder)) && !s.shared.Checkouts.IsRemoved(item.ProjectID) {
 			item.KeptSince = "its parent folder is missing too, as on a disk that is not mounted; to delete it, add --project " + item.Project
 		}
 		for folder, owner := range namedBy {
@@ -69,7 +107,7 @@ func (s *Service) selectData(ctx context.Context, request api.DataRequest) []api
 				item.Unused, item.KeptSince = false, owner+" names it"
 			}
 		}
-		if isNamed || request.All || !named && project.IsGone(item.Folder) {
+		if isNamed || request.All || !named && (isGone || item.Replaced) {
 			selected = append(selected, item)
 		}
 	}
@@ -89,11 +127,22 @@ func (s *Service) Data(ctx context.Context, request api.DataRequest) ([]api.Stor
 		if item.KeptSince != "" || !slices.ContainsFunc(request.Delete, func(confirmed api.StoredData) bool { return confirmed.Path == item.Path }) {
 			continue
 		}
-		err := s.with(ctx, spec.LocationOf(item.Project), func(p *project.Project) error { return p.DeleteData(item) })
+		err := s.deleteItem(ctx, item)
 		failed.Add(err)
 		if err == nil {
 			deleted = append(deleted, item)
 		}
 	}
+	s.forgetUnkept()
 	return deleted, failed.Err()
+}
+
+// deleteItem goes by id, since the path may be another project's by now.
+func (s *Service) deleteItem(ctx context.Context, item api.StoredData) error {
+	p, release, err := s.projects.use(ctx, spec.Location{Identity: item.ProjectID})
+	if err != nil {
+		return err
+	}
+	defer release()
+	return p.DeleteData(item)
 }

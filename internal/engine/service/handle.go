@@ -18,6 +18,8 @@ func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 		return answer(ctx, x, api.GetPlan, s.Plan)
 	case string(api.Stop):
 		return answer(ctx, x, api.Stop, s.Stop)
+	case string(api.StopAll):
+		return answer(ctx, x, api.StopAll, s.StopAll)
 	case string(api.GetStatus):
 		return answer(ctx, x, api.GetStatus, s.Status)
 	case string(api.StatusIfApplied):
@@ -40,6 +42,8 @@ func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 		return answer(ctx, x, api.ResolveStep, s.ResolveStep)
 	case string(api.Discard):
 		return answer(ctx, x, api.Discard, s.Discard)
+	case string(api.Checkouts):
+		return answer(ctx, x, api.Checkouts, s.Checkouts)
 	case string(api.Applied):
 		return answer(ctx, x, api.Applied, s.Applied)
 	case string(api.Remember):
@@ -48,6 +52,8 @@ func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 		return answer(ctx, x, api.Dashboard, s.URL)
 	case string(api.Follow):
 		return stream(ctx, x, api.Follow, s.Follow)
+	case string(api.Pull):
+		return stream(ctx, x, api.Pull, s.Pull)
 	case string(api.Watch):
 		return stream(ctx, x, api.Watch, s.Watch)
 	case string(api.Logs):

@@ -54,6 +54,7 @@ func (s *Service) StatusAll(ctx context.Context, _ struct{}) ([]api.Status, erro
 		if !p.IsStored() {
 			continue
 		}
+		s.isGone(p)
 		status, err := p.Status(api.Selection{}, table)
 		if err != nil {
 			return nil, err

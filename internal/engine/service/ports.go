@@ -34,7 +34,7 @@ func (s *Service) claims(ctx context.Context, table *probes.Table) (claims []por
 
 func (s *Service) stopCandidate(ctx context.Context, candidate api.Candidate) error {
 	for _, p := range s.projects.all(ctx) {
-		if p.Location().Path == candidate.Project {
+		if p.ID == candidate.ProjectID {
 			return p.StopAndWait(ctx, api.StopRequest{Selection: api.Selection{Names: []string{candidate.ID}}})
 		}
 	}

@@ -51,7 +51,7 @@ func (ps *projects) begin(id string) *entry {
 	return e
 }
 
-// use returns the project at a location, and how to let go of it. Opening one writes nothing.
+// use returns the project at a location, which may be only an id, and how to let go of it. Opening one writes nothing.
 func (ps *projects) use(ctx context.Context, location spec.Location) (p *project.Project, release func(), err error) {
 	id := location.ID()
 	ps.mu.Lock()
@@ -74,7 +74,9 @@ func (ps *projects) use(ctx context.Context, location spec.Location) (p *project
 		err = ctx.Err()
 	case <-e.opened:
 		if e.err == nil {
-			e.project.Locate(location)
+			if location.Path != "" {
+				e.project.Locate(location)
+			}
 			return e.project, release, nil
 		}
 		err = fmt.Errorf("cannot read the project's stored state: %w", store.RefuseNewer(e.err))

@@ -19,18 +19,17 @@ func on[Request, Reply any](ctx context.Context, s *Service, location spec.Locat
 	return reply, err
 }
 
-func (s *Service) with(ctx context.Context, location spec.Location, work func(*project.Project) error) error {
-	p, release, err := s.projects.use(ctx, location)
-	if err != nil {
-		return err
+// onOwned is on for a request that goes by the project's data, so that it must be known whose that is.
+func onOwned[Request, Reply any](ctx context.Context, s *Service, location spec.Location, request Request, method func(*project.Project, context.Context, Request) (Reply, error)) (reply Reply, err error) {
+	if resolution := s.shared.Checkouts.Resolve(location); resolution.Rival != nil {
+		return reply, errContested(resolution)
 	}
-	defer release()
-	return work(p)
+	return on(ctx, s, location, request, method)
 }
 
 // Plan returns what Apply would do, and changes nothing.
 func (s *Service) Plan(ctx context.Context, request api.ApplyRequest) (api.Plan, error) {
-	return on(ctx, s, request.Location, request, (*project.Project).Plan)
+	return onOwned(ctx, s, request.Location, request, (*project.Project).Plan)
 }
 
 // Diff is Plan without its notes.
@@ -41,7 +40,10 @@ func (s *Service) Diff(ctx context.Context, request api.ApplyRequest) ([]reconci
 
 // Apply changes what is wanted, and returns as soon as that is stored.
 func (s *Service) Apply(ctx context.Context, request api.ApplyRequest) (api.Accepted, error) {
-	return on(ctx, s, request.Location, request, (*project.Project).Apply)
+	if err := s.settleClaim(ctx, request.Location, request.Claim); err != nil {
+		return api.Accepted{}, err
+	}
+	return onOwned(ctx, s, request.Location, request, (*project.Project).Apply)
 }
 
 // Stop takes resources out of what is wanted, and returns as soon as that is stored.
@@ -51,7 +53,7 @@ func (s *Service) Stop(ctx context.Context, request api.StopRequest) (api.Accept
 
 // Remember makes a project known, with the caller's environment for later starts. It starts nothing.
 func (s *Service) Remember(ctx context.Context, request api.ApplyRequest) (struct{}, error) {
-	return on(ctx, s, request.Location, request, (*project.Project).Remember)
+	return onOwned(ctx, s, request.Location, request, (*project.Project).Remember)
 }
 
 // Discard stops a throwaway project and deletes all trace of it, its data too.
@@ -61,12 +63,12 @@ func (s *Service) Discard(ctx context.Context, selection api.Selection) (struct{
 
 // Env resolves the environment of one resource, or of the project.
 func (s *Service) Env(ctx context.Context, request api.EnvRequest) (api.Environment, error) {
-	return on(ctx, s, request.Location, request, (*project.Project).Env)
+	return onOwned(ctx, s, request.Location, request, (*project.Project).Env)
 }
 
 // Clusters returns the named clusters, or all that the file declares, for the database tools.
 func (s *Service) Clusters(ctx context.Context, request api.EnvRequest) ([]api.Cluster, error) {
-	return on(ctx, s, request.Location, request, (*project.Project).Clusters)
+	return onOwned(ctx, s, request.Location, request, (*project.Project).Clusters)
 }
 
 // ResolveStep expands a step against a project as it stands.
@@ -77,6 +79,11 @@ func (s *Service) ResolveStep(ctx context.Context, request api.StepRequest) (api
 // Follow reports progress until the goal is reached or out of reach.
 func (s *Service) Follow(ctx context.Context, request api.FollowRequest, emit func(api.Event) error) error {
 	return s.with(ctx, request.Location, func(p *project.Project) error { return p.Follow(ctx, request, emit) })
+}
+
+// Pull copies the main checkout's data to beside a worktree's.
+func (s *Service) Pull(ctx context.Context, request api.PullRequest, emit func(api.PullEvent) error) error {
+	return s.with(ctx, request.Location, func(p *project.Project) error { return p.Pull(ctx, request, emit) })
 }
 
 // Logs reads, and maybe follows, the logs of a selection.

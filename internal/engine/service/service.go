@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/engine/data"
@@ -80,8 +81,13 @@ func newService(options Options, readOnly bool) (*Service, error) {
 	s.shared = &project.Shared{
 		Settings: options.Settings, Kinds: options.Kinds, ReadOnly: readOnly, Log: options.Log,
 		Data:     data.Keeper{Kinds: options.Kinds, DataDir: options.Settings.DataDir},
-		Stranger: s.strangerOn, Changed: s.announcePass, Removed: s.projects.closeIfUnused,
+		Stranger: s.strangerOn, Changed: s.announcePass, Removed: s.projects.closeIfUnused, Find: s.find,
 	}
+	var err error
+	if s.shared.Checkouts, err = checkout.Open(options.Settings); errors.Is(err, state.ErrNewer) {
+		return nil, store.RefuseNewer(err)
+	}
+	s.warnOf(err)
 	s.projects.shared, s.projects.entries = s.shared, map[string]*entry{}
 	stored, err := store.Load[[]leases.Lease](s.path("leases.json"), readOnly, s.shared.Warnings.Add)
 	if err != nil && !errors.Is(err, state.ErrCorrupt) {

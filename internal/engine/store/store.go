@@ -43,8 +43,9 @@ type Store struct {
 
 	// changing is held from Begin to End, and guards aboutIsSaved. The only I/O
 	// under it is the writing of the store's own files.
-	changing     sync.Mutex
-	aboutIsSaved bool
+	changing      sync.Mutex
+	aboutIsSaved  bool
+	savedLocation spec.Location
 
 	mu       sync.Mutex
 	location spec.Location
@@ -60,7 +61,7 @@ type Snapshot struct {
 	Revision int
 }
 
-// about is the part of a project's state that never changes.
+// about is the part of a project's state that outlasts a reboot.
 type about struct {
 	Location spec.Location `json:"location"`
 	HashKey  []byte        `json:"hash_key"`
@@ -82,7 +83,7 @@ func Open(options Options) (*Store, error) {
 	if err != nil && !s.Lost {
 		return nil, err
 	}
-	s.location = cmp.Or(known.Location, stored.Location)
+	s.location, s.savedLocation = cmp.Or(known.Location, stored.Location), known.Location
 	if stored.Boot != probes.BootID() {
 		stored = stored.AfterReboot()
 	}
@@ -170,12 +171,15 @@ func (s *Store) set(next desired.State, revision int) {
 }
 
 func (s *Store) saveAbout() error {
-	if s.aboutIsSaved || s.Location().Path == "" {
+	location := s.Location()
+	if s.aboutIsSaved && location.Path == s.savedLocation.Path || location.Path == "" {
 		return nil
 	}
-	err := state.Save(s.aboutPath(), about{s.Location(), s.HashKey})
-	s.aboutIsSaved = err == nil
-	return err
+	if err := state.Save(s.aboutPath(), about{location, s.HashKey}); err != nil {
+		return err
+	}
+	s.aboutIsSaved, s.savedLocation = true, location
+	return nil
 }
 
 var errEvicted = errors.New("the data directory was deleted")

@@ -89,6 +89,10 @@ func stepFields(step spec.Step) fields {
 func projectFields(p *spec.Project) fields {
 	f := fields(kind.EnvironmentFields(p.Environment))
 	f.add("name", p.Name)
+	if w := p.Worktrees; w != nil {
+		f.add("worktrees.data", w.Data)
+		f.add("worktrees.share", strings.Join(w.Share, ", "))
+	}
 	for _, application := range p.Applications {
 		f.add("applications."+application.Name+".description", application.Description)
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package guard keeps paddock away from the user's real Paseo. Every port, home,
 // signal, environment and command line that concerns a dev daemon passes through it.
 package guard
@@ -9,12 +11,6 @@ import (
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/leases"
-)
-
-// The ports that a dev daemon gets when it names none.
-const (
-	FirstPort = 7800
-	LastPort  = 7899
 )
 
 // ParsePort reads a port as the user typed it.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -38,7 +39,7 @@ func (f *Files) Read(location spec.Location) File {
 	file := f.byPath[location.File]
 	if file.Revision != revision {
 		file.Revision = revision
-		file.Spec, file.Diagnostics = spec.Load(location.File, spec.Options{Override: true, StopGrace: f.stopGrace})
+		file.Spec, file.Diagnostics = checkout.Load(location.File, f.stopGrace)
 		for i := range file.Diagnostics {
 			// A line of the file may hold a secret.
 			file.Diagnostics[i].Source = ""

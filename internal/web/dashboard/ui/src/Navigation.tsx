@@ -1,7 +1,10 @@
 import { LayoutGrid, Network, Settings } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLocation } from "preact-iso/router";
+import { familiesOf } from "./checkouts";
 import { board } from "./live";
+import type { Project } from "./model";
+import { Branch } from "./parts/Branch";
 import { Dot } from "./parts/State";
 
 function Item({ href, children }: { href: string; children: ComponentChildren }) {
@@ -9,6 +12,20 @@ function Item({ href, children }: { href: string; children: ComponentChildren })
     <a href={href} aria-current={useLocation().path === href ? "page" : undefined}>
       {children}
     </a>
+  );
+}
+
+function Section({ project, children }: { project: Project; children: ComponentChildren }) {
+  return (
+    <section title={project.path}>
+      <Item href={`/projects/${project.id}`}>{children}</Item>
+      {project.applications.map((application) => (
+        <Item key={application.id} href={`/applications/${application.id}`}>
+          <Dot state={application.status} />
+          <span class="clip">{application.name}</span>
+        </Item>
+      ))}
+    </section>
   );
 }
 
@@ -28,16 +45,13 @@ export function Navigation() {
       <Item href="/settings">
         <Settings aria-hidden /> Settings
       </Item>
-      {board.value?.projects.map((project) => (
-        <section key={project.id} title={project.path}>
-          <Item href={`/projects/${project.id}`}>
-            <b class="clip">{project.name}</b>
-          </Item>
-          {project.applications.map((application) => (
-            <Item key={application.id} href={`/applications/${application.id}`}>
-              <Dot state={application.status} />
-              <span class="clip">{application.name}</span>
-            </Item>
+      {familiesOf(board.value?.projects ?? []).map(({ key, name, projects }) => (
+        <section key={key} class="family">
+          {projects.length > 1 && <b class="clip">{name}</b>}
+          {projects.map((project) => (
+            <Section key={project.id} project={project}>
+              {projects.length > 1 ? <Branch project={project} /> : <b class="clip">{project.name}</b>}
+            </Section>
           ))}
         </section>
       ))}

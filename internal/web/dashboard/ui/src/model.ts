@@ -49,10 +49,19 @@ export interface Diagnostic {
   message: string;
 }
 
+export interface Checkout {
+  repository: string;
+  within: string;
+  branch: string;
+  main: boolean;
+  removed?: boolean;
+}
+
 export interface Project {
   id: string;
   name: string;
   path: string;
+  checkout?: Checkout;
   file: string;
   status: Status;
   revision: string;

@@ -1,9 +1,11 @@
 import "./pages.css";
 import { Database, Plus } from "lucide-preact";
+import { familiesOf } from "../checkouts";
 import { shortPath } from "../format";
 import { openForm } from "../forms";
 import { board } from "../live";
 import { type Application, nameOf, type Project } from "../model";
+import { Branch } from "../parts/Branch";
 import { Button } from "../parts/Button";
 import { Badge, Dot, toneOf } from "../parts/State";
 import { Controls, ProjectControls } from "./controls";
@@ -46,6 +48,28 @@ function Card({ project, application }: { project: Project; application: Applica
   );
 }
 
+function Section({ project, name }: { project: Project; name: string }) {
+  return (
+    <section class="project" aria-label={project.name}>
+      <header class="row wrap">
+        <h2 class="clip">
+          <a href={`/projects/${project.id}`}>{name}</a>
+        </h2>
+        <Branch project={project} />
+        <code class="muted clip path">{shortPath(project.path)}</code>
+        <ProjectControls project={project} />
+      </header>
+      <Pending project={project} />
+      {project.applications.length === 0 && <AddButtons project={project} />}
+      <div class="cards">
+        {project.applications.map((application) => (
+          <Card key={application.id} project={project} application={application} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
 export function OverviewPage() {
   useTitle("Overview");
   const projects = board.value?.projects ?? [];
@@ -72,24 +96,9 @@ export function OverviewPage() {
         <span class="push" />
         {add}
       </header>
-      {projects.map((project) => (
-        <section key={project.id} class="project" aria-label={project.name}>
-          <header class="row wrap">
-            <h2 class="clip">
-              <a href={`/projects/${project.id}`}>{project.name}</a>
-            </h2>
-            <code class="muted clip path">{shortPath(project.path)}</code>
-            <ProjectControls project={project} />
-          </header>
-          <Pending project={project} />
-          {project.applications.length === 0 && <AddButtons project={project} />}
-          <div class="cards">
-            {project.applications.map((application) => (
-              <Card key={application.id} project={project} application={application} />
-            ))}
-          </div>
-        </section>
-      ))}
+      {familiesOf(projects).flatMap((family) =>
+        family.projects.map((project) => <Section key={project.id} project={project} name={family.name} />),
+      )}
     </>
   );
 }

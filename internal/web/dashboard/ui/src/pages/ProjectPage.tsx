@@ -4,6 +4,7 @@ import { openForm } from "../forms";
 import { about, board } from "../live";
 import { LogView } from "../logs/LogView";
 import { type Project, type Resource, resourcesOf } from "../model";
+import { Branch } from "../parts/Branch";
 import { Button } from "../parts/Button";
 import { Badge } from "../parts/State";
 import { openTerminal } from "../terminal";
@@ -41,6 +42,7 @@ function Whole({ project }: { project: Project }) {
     <>
       <header class="row wrap">
         <h1 class="clip">{project.name}</h1>
+        <Branch project={project} />
         <Badge state={project.status} />
         <code class="muted clip path">{shortPath(project.file)}</code>
         <ProjectControls project={project} />

@@ -1,0 +1,3 @@
+package disk
+
+func clone(_, _ string) bool { return false }

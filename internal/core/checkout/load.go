@@ -1,0 +1,141 @@
+package checkout
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-run/paddock/internal/core/resolve"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// Load reads a project's file with its override file, as this checkout is to run it.
+// Under `worktrees:` in a linked worktree, that differs from the text.
+func Load(file string, stopGrace time.Duration) (*spec.Project, spec.Diagnostics) {
+	options := spec.Options{Override: true, StopGrace: stopGrace}
+	project, diagnostics := spec.Load(file, options)
+	if project != nil && project.Worktrees == nil {
+		return project, diagnostics
+	}
+	dir := spec.LocationOf(file).Dir
+	here := Of(dir)
+	if here.IsMain() {
+		return project, diagnostics
+	}
+	borrowed := here.borrowedOverride(filepath.Join(dir, filepath.Base(file)))
+	if borrowed != "" {
+		options.OverrideFrom = borrowed
+		// A file that is not valid alone may be with it.
+		if merged, found := spec.Load(file, options); project != nil || merged != nil && merged.Worktrees != nil {
+			project, diagnostics = merged, found
+		}
+	}
+	if project == nil || project.Worktrees == nil {
+		return project, diagnostics
+	}
+	l := &linker{project: project, here: here, dir: dir}
+	project.Linked = &spec.Linked{}
+	if borrowed != "" {
+		project.Sources = append(project.Sources, borrowed)
+		l.note("", filepath.Base(borrowed)+" is read from the main checkout")
+	}
+	for _, resource := range project.Resources {
+		l.adapt(resource)
+	}
+	return project, diagnostics
+}
+
+// borrowedOverride returns the main checkout's override file, for a file that has none here.
+func (c Checkout) borrowedOverride(file string) string {
+	if _, err := os.Lstat(spec.OverrideFile(file)); err == nil {
+		return ""
+	}
+	main := c.Main()
+	return c.Borrowed(main.Counterpart(spec.OverrideFile(c.Counterpart(file, main)), c))
+}
+
+// A linker adapts a project to a linked worktree.
+type linker struct {
+	project *spec.Project
+	here    Checkout
+	dir     string
+}
+
+func (l *linker) note(id, text string) {
+	l.project.Linked.Notes = append(l.project.Linked.Notes, spec.Note{ID: id, Text: text})
+}
+
+func (l *linker) adapt(resource *spec.Resource) {
+	p := resource.Process
+	if p != nil {
+		l.useMainsSibling(resource)
+	}
+	switch {
+	case slices.Contains(l.project.Worktrees.Share, resource.ID):
+		resource.StandIn = spec.StandInShared
+	case p != nil && p.Command.IsZero():
+		// What is run elsewhere is the same for every checkout.
+	default:
+		l.leasePorts(resource)
+		if p != nil && p.Once && l.sharedDataOf(resource) != "" {
+			resource.StandIn = spec.StandInSkipped
+			l.note(resource.ID, fmt.Sprintf("is skipped, since it would work on the main checkout's %s; to run it there, use `paddock start %s`", l.sharedDataOf(resource), resource.ID))
+		}
+	}
+}
+
+// leasePorts leaves the ports that the file fixes or prefers to the main checkout.
+func (l *linker) leasePorts(resource *spec.Resource) {
+	for i, port := range resource.Ports {
+		if number := port.Fixed + port.Prefer; number != 0 {
+			l.project.Linked.MainPorts = append(l.project.Linked.MainPorts, number)
+		}
+		if port.Fixed != 0 {
+			l.note(resource.ID, fmt.Sprintf("port %d is the main checkout's, so it gets a leased one here", port.Fixed))
+		}
+		resource.Ports[i] = spec.Port{Name: port.Name}
+	}
+}
+
+// sharedDataOf returns the id of something shared with data that a job needs or refers to, or "".
+func (l *linker) sharedDataOf(job *spec.Resource) string {
+	reached := l.project.WithNeeds(job.Needs)
+	for _, reference := range job.References() {
+		reached = append(reached, reference.Resource)
+	}
+	for _, id := range l.project.Worktrees.Share {
+		shared := l.project.Resource(id)
+		if hasData := shared.Postgres != nil || shared.Process != nil && shared.Process.Data; hasData && slices.Contains(reached, id) {
+			return id
+		}
+	}
+	return ""
+}
+
+// useMainsSibling points a repo that lies outside this repository at the one beside the main checkout.
+func (l *linker) useMainsSibling(resource *spec.Resource) {
+	p := resource.Process
+	if sibling := l.sibling(p.Repo); sibling != p.Repo {
+		l.note(resource.ID, fmt.Sprintf("its repo %s is the main checkout's, %s", p.Repo, sibling))
+		p.Repo = sibling
+	}
+	// These may be shared with the project's own, which need no change.
+	p.Environment.Files, p.Environment.Path = slices.Clone(p.Environment.Files), slices.Clone(p.Environment.Path)
+	for i, file := range p.Environment.Files {
+		p.Environment.Files[i].Repo = l.sibling(file.Repo)
+	}
+	for i, entry := range p.Environment.Path {
+		p.Environment.Path[i].Repo = l.sibling(entry.Repo)
+	}
+}
+
+func (l *linker) sibling(repo spec.Template) spec.Template {
+	path := string(repo)
+	if filepath.IsAbs(path) || strings.HasPrefix(path, "~") || strings.Contains(path, "${{") || l.here.Holds(filepath.Join(l.dir, path)) || l.here.Main().Root == "" {
+		return repo
+	}
+	return spec.Template(resolve.Literal(filepath.Join(l.here.Counterpart(l.dir, l.here.Main()), path)))
+}
