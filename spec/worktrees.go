@@ -16,8 +16,10 @@ type Worktrees struct {
 
 // Linked is what a project has been given to run in a linked worktree. No file's text alone gives one.
 type Linked struct {
-	// MainPorts are those that the file fixes or prefers, which are left to the main checkout.
-	MainPorts []int `json:"main_ports,omitempty"`
+	// MainPorts maps each port that the file fixes or prefers to its resource. They are left to the main checkout.
+	MainPorts map[int]string `json:"main_ports,omitempty"`
+	// Skipped lists the jobs that run only when they are named.
+	Skipped []string `json:"skipped,omitempty"`
 	// Notes say what differs from the text.
 	Notes []Note `json:"notes,omitempty"`
 }

@@ -116,9 +116,9 @@ func TestKillsDuringAClusterUpgrade(t *testing.T) {
 	}
 }
 
-// onSmallDisk puts the clusters on a tmpfs, and returns a way to set how much of it is free.
-func (w *world) onSmallDisk() (leave func(mib int64)) {
-	dir := filepath.Join(w.data, "clusters")
+// onSmallDisk puts a folder of the data directory on a tmpfs, and returns a way to set how much of it is free.
+func (w *world) onSmallDisk(folder string) (leave func(mib int64)) {
+	dir := filepath.Join(w.data, folder)
 	must(w.t, os.MkdirAll(dir, 0o700))
 	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=400m", "tmpfs", dir).CombinedOutput(); err != nil {
 		w.t.Skipf("cannot mount a tmpfs, which takes root on Linux: %s", output)
@@ -134,7 +134,7 @@ func (w *world) onSmallDisk() (leave func(mib int64)) {
 
 func TestAFullDiskDuringALoad(t *testing.T) {
 	w := newPostgresWorld(t, extendedShop)
-	leave := w.onSmallDisk()
+	leave := w.onSmallDisk("clusters")
 	w.write("shop.sql", filledShop)
 	w.write("big.sql", "create table big as select n, repeat('x', 1000) from generate_series(1, 60000) n;")
 	w.run("up", "-d")
@@ -154,7 +154,7 @@ func TestAFullDiskDuringALoad(t *testing.T) {
 func TestAFullDiskDuringAClusterUpgrade(t *testing.T) {
 	older, newer := twoVersions(t)
 	w := newPostgresWorld(t, "")
-	leave := w.onSmallDisk()
+	leave := w.onSmallDisk("clusters")
 	w.setVersion(older)
 	w.write("shop.sql", filledShop)
 	w.run("up", "-d")

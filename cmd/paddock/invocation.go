@@ -70,14 +70,17 @@ func (in *invocation) selection() (api.Selection, error) {
 	if err != nil {
 		return api.Selection{}, err
 	}
-	digest := in.digest(location)
-	project, diagnostics := in.load(location)
-	if diagnostics.HasErrors() {
-		return api.Selection{}, diagnostics
-	} else if in.digest(location) != digest {
-		digest = ""
+	selection := api.Selection{Location: in.identify(location), Names: in.Args().Slice(), Digest: in.digest(location)}
+	if selection.Spec = in.appliedFile(selection); selection.Spec != nil {
+		return selection, nil
 	}
-	return api.Selection{Location: in.identify(location), Spec: project, Names: in.Args().Slice(), Digest: digest}, nil
+	var diagnostics spec.Diagnostics
+	if selection.Spec, diagnostics = in.load(location); diagnostics.HasErrors() {
+		return api.Selection{}, diagnostics
+	} else if in.digest(location) != selection.Digest {
+		selection.Digest = ""
+	}
+	return selection, nil
 }
 
 // stored finds the project without reading its file, which may be broken or gone.

@@ -7,15 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
-	"github.com/paddock-run/paddock/internal/supervisor/kinds"
-	"github.com/paddock-run/paddock/spec"
 	"github.com/urfave/cli/v3"
 )
 
@@ -39,14 +36,14 @@ func pull(ctx context.Context, in *invocation) error {
 		return err
 	}
 	terminal := in.console()
-	request := api.PullRequest{Selection: apply.Selection, Caller: apply.Caller, DryRun: true}
+	request := api.PullRequest{ApplyRequest: apply, DryRun: true}
 	planned, err := callPull(ctx, terminal.Client, request)
 	if err != nil {
 		return err
 	}
 	request.Names, request.DryRun = nil, false
 	var sizes []string
-	for _, pulled := range planned {
+	for _, pulled := range planned.Pulled {
 		if pulled.KeptSince != "" {
 			warn(pulled.ID + " is left as it is, since " + pulled.KeptSince)
 			continue
@@ -60,36 +57,21 @@ func pull(ctx context.Context, in *invocation) error {
 	if err := in.confirm("replace the data of " + strings.Join(sizes, " and ") + " with the main checkout's"); err != nil {
 		return err
 	}
-	if _, err := callPull(ctx, terminal.Client, request); err != nil {
-		return err
-	}
-
-	// The restart swaps the copies in.
-	apply.Names = slices.Concat(request.Names, jobsThatNeed(apply.Spec, request.Names))
-	accepted, err := client.Call(ctx, terminal.Client, api.Apply, apply)
+	done, err := callPull(ctx, terminal.Client, request)
 	if err != nil {
 		return err
 	}
-	return failedIf(terminal.AwaitUp(ctx, accepted, apply.Selection))
+	request.Names = done.Accepted.Goal.Up
+	return failedIf(terminal.AwaitUp(ctx, done.Accepted, request.Selection))
 }
 
-func callPull(ctx context.Context, supervisor *client.Client, request api.PullRequest) (pulled []api.Pulled, err error) {
+func callPull(ctx context.Context, supervisor *client.Client, request api.PullRequest) (last api.PullEvent, err error) {
 	err = client.Stream(ctx, supervisor, api.Pull, &request, func(event api.PullEvent) error {
 		for _, notice := range event.Notices {
 			fmt.Fprintf(os.Stderr, "%s: %s\n", notice.ID, display.Inert(notice.Text))
 		}
-		pulled = event.Pulled
+		last = event
 		return nil
 	})
-	return pulled, err
-}
-
-func jobsThatNeed(file *spec.Project, ids []string) (jobs []string) {
-	for _, resource := range file.Resources {
-		isJob := resource.Enabled && resource.StandIn == "" && kinds.All.Traits(resource).Job
-		if isJob && slices.ContainsFunc(file.WithNeeds(resource.Needs), func(id string) bool { return slices.Contains(ids, id) }) {
-			jobs = append(jobs, resource.ID)
-		}
-	}
-	return jobs
+	return last, err
 }

@@ -100,6 +100,11 @@ func (r *runner) Stage(ctx context.Context, definition kind.Definition) error {
 	return r.stage(ctx, l, source)
 }
 
+// Unstage implements kind.Copier.
+func (*runner) Unstage(definition kind.Definition) error {
+	return disk.Discard(definition.Launch.(launch).staged())
+}
+
 func (r *runner) stage(ctx context.Context, l, source launch) error {
 	home := filepath.Dir(l.dataDir)
 	building := filepath.Join(home, "copying")
@@ -126,7 +131,7 @@ func (r *runner) stage(ctx context.Context, l, source launch) error {
 	if err != nil {
 		return err
 	}
-	if err := os.RemoveAll(l.staged()); err != nil {
+	if err := disk.Discard(l.staged()); err != nil {
 		return err
 	}
 	return os.Rename(building, l.staged())
@@ -226,7 +231,7 @@ func (r *runner) swapIn(l launch) error {
 	if err := r.keep(l, func(stored *kept) { stored.Emptied, stored.Contents = newEpoch(), nil }); err != nil {
 		return err
 	}
-	if err := kind.SetAside(l.dataDir, filepath.Dir(l.dataDir)); err != nil {
+	if err := r.host.SetAside(l.id, l.dataDir, filepath.Dir(l.dataDir)); err != nil {
 		return err
 	}
 	return os.Rename(l.staged(), l.dataDir)

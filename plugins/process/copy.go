@@ -138,10 +138,15 @@ func (r *runner) Stage(ctx context.Context, definition kind.Definition) error {
 	if err != nil {
 		return err
 	}
-	if err := disk.RemoveAll(string(home.staged())); err != nil {
+	if err := r.Unstage(definition); err != nil {
 		return err
 	}
 	return os.Rename(string(building), string(home.staged()))
+}
+
+// Unstage implements kind.Copier.
+func (r *runner) Unstage(definition kind.Definition) error {
+	return disk.Discard(string(r.home(definition.ID).staged()))
 }
 
 // startsOf counts each start of a process with data twice: as it begins, and once it shows as running.
@@ -188,7 +193,8 @@ func (r *runner) fillFromMain(ctx context.Context, definition kind.Definition) e
 }
 
 // swapIn makes a staged copy the data. It can be cut short and repeated.
-func (h dataHome) swapIn() error {
+func (r *runner) swapIn(id string) error {
+	h := r.home(id)
 	if !h.hasStaged() {
 		return nil
 	}
@@ -196,7 +202,7 @@ func (h dataHome) swapIn() error {
 	if err == nil && isNew {
 		err = disk.RemoveAll(h.files())
 	} else if err == nil {
-		err = kind.SetAside(h.files(), string(h))
+		err = r.host.SetAside(id, h.files(), string(h))
 	}
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func (r *runner) prepareData(ctx context.Context, definition kind.Definition) er
 	if err := r.fillFromMain(ctx, definition); err != nil {
 		return err
 	}
-	if err := home.swapIn(); err != nil {
+	if err := r.swapIn(id); err != nil {
 		return err
 	}
 	isNew, err := home.isNew()

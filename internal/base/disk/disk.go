@@ -44,6 +44,18 @@ func RemoveAll(dir string) error {
 // reports a write that the system took and then could not make, as on a full disk.
 func Sync(dir string) error { return syncFrom(dir, 0) }
 
+// Discard removes a folder, if there is one. It is renamed first, so that what an interruption leaves is never taken for the whole.
+func Discard(dir string) error {
+	aside := dir + ".discarded"
+	if err := RemoveAll(aside); err != nil {
+		return err
+	}
+	if err := os.Rename(dir, aside); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return RemoveAll(aside)
+}
+
 // SyncFilled calls fill and then Sync. Large files go to the disk meanwhile, so that the two waits overlap.
 func SyncFilled(dir string, fill func() error) error {
 	const large, every = 4 << 20, 50 * time.Millisecond

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/paddock-run/paddock/internal/base/pg"
-	"github.com/paddock-run/paddock/internal/base/verbatim"
 )
 
 // A Cluster is all that a database tool needs of one. It holds passwords.
@@ -84,17 +83,18 @@ func TotalsOf(items []StoredData) []DataTotal {
 	return totals
 }
 
-// A PullRequest copies the main checkout's data to beside a worktree's.
+// A PullRequest replaces a worktree's data with a copy of the main checkout's, and restarts what uses it.
 type PullRequest struct {
-	Selection
-	Caller verbatim.Map `json:"caller"`
-	DryRun bool         `json:"dry_run,omitempty"`
+	ApplyRequest
+	DryRun bool `json:"dry_run,omitempty"`
 }
 
 // A PullEvent tells of progress. The last one has the result.
 type PullEvent struct {
 	Notices []Notice `json:"notices,omitempty"`
 	Pulled  []Pulled `json:"pulled,omitempty"`
+	// Accepted is that of the restart, which swaps the copies in.
+	Accepted Accepted `json:"accepted,omitzero"`
 }
 
 // Pulled is the data of one resource that was, or would be, copied.

@@ -40,6 +40,8 @@ const (
 	Ports           Method[int, []Port]                  = "ports"
 	StopPort        Method[StopPortRequest, PortStopped] = "stop-port"
 	Prune           Method[PruneRequest, []Pruned]       = "prune"
+	// AppliedFile is nil unless the digest is that of the applied file.
+	AppliedFile Method[Selection, *spec.Project] = "applied-file"
 	// Clusters returns those that are named, or all that the file declares.
 	Clusters    Method[EnvRequest, []Cluster]            = "clusters"
 	Data        Method[DataRequest, []StoredData]        = "data"

@@ -70,6 +70,12 @@ func realPath(from, path string) string {
 // IsLinked reports whether it was made by `git worktree add`.
 func (c Checkout) IsLinked() bool { return c.GitDir != c.Repository }
 
+// IsAdrift reports whether it names a git directory that is not there, as after its repository was moved.
+func (c Checkout) IsAdrift() bool {
+	_, err := os.Stat(c.GitDir)
+	return c.GitDir != "" && errors.Is(err, fs.ErrNotExist)
+}
+
 // Branch returns the branch that is checked out, or the start of the commit if there is none.
 func (c Checkout) Branch() string {
 	if c.GitDir == "" {

@@ -22,6 +22,13 @@ func Load(file string, stopGrace time.Duration) (*spec.Project, spec.Diagnostics
 	}
 	dir := spec.LocationOf(file).Dir
 	here := Of(dir)
+	if project != nil && here.IsAdrift() {
+		// Taken for a main checkout, it would lose every guard.
+		return nil, append(diagnostics, spec.Diagnostic{
+			File: file, Line: 1, Column: 1, Severity: spec.SeverityError,
+			Message: fmt.Sprintf("this worktree's git directory %s is missing; if the main checkout has moved, run `git worktree repair` there", here.GitDir),
+		})
+	}
 	if here.IsMain() {
 		return project, diagnostics
 	}
@@ -37,7 +44,7 @@ func Load(file string, stopGrace time.Duration) (*spec.Project, spec.Diagnostics
 		return project, diagnostics
 	}
 	l := &linker{project: project, here: here, dir: dir}
-	project.Linked = &spec.Linked{}
+	project.Linked = &spec.Linked{MainPorts: map[int]string{}}
 	if borrowed != "" {
 		project.Sources = append(project.Sources, borrowed)
 		l.note("", filepath.Base(borrowed)+" is read from the main checkout")
@@ -80,10 +87,29 @@ func (l *linker) adapt(resource *spec.Resource) {
 		// What is run elsewhere is the same for every checkout.
 	default:
 		l.leasePorts(resource)
-		if p != nil && p.Once && l.sharedDataOf(resource) != "" {
-			resource.StandIn = spec.StandInSkipped
-			l.note(resource.ID, fmt.Sprintf("is skipped, since it would work on the main checkout's %s; to run it there, use `paddock start %s`", l.sharedDataOf(resource), resource.ID))
+		if p != nil && p.Once {
+			l.keepFromSharedData(resource)
 		}
+	}
+}
+
+// keepFromSharedData skips a job that needs or names shared data. One that merely
+// inherits its address from the top of the file, as an install does, runs without it.
+func (l *linker) keepFromSharedData(job *spec.Resource) {
+	bare, process := *job, *job.Process
+	bare.Process, process.Environment.Variables = &process, slices.Clone(process.Environment.Variables)
+	var withheld []string
+	for i, variable := range process.Environment.Variables {
+		if slices.Contains(l.project.Environment.Variables, variable) && l.sharedData(nil, variable.Value.References()) != "" {
+			process.Environment.Variables[i], withheld = spec.Variable{Name: variable.Name, Unset: true}, append(withheld, variable.Name)
+		}
+	}
+	if id := l.sharedData(l.project.WithNeeds(job.Needs), bare.References()); id != "" {
+		job.StandIn, l.project.Linked.Skipped = spec.StandInSkipped, append(l.project.Linked.Skipped, job.ID)
+		l.note(job.ID, fmt.Sprintf("is skipped, since it would work on the main checkout's %s; to run it there, use `paddock start %s`", id, job.ID))
+	} else if len(withheld) > 0 {
+		job.Process = &process
+		l.note(job.ID, "runs without "+strings.Join(withheld, ", ")+", since it does not need the shared data")
 	}
 }
 
@@ -91,7 +117,7 @@ func (l *linker) adapt(resource *spec.Resource) {
 func (l *linker) leasePorts(resource *spec.Resource) {
 	for i, port := range resource.Ports {
 		if number := port.Fixed + port.Prefer; number != 0 {
-			l.project.Linked.MainPorts = append(l.project.Linked.MainPorts, number)
+			l.project.Linked.MainPorts[number] = resource.ID
 		}
 		if port.Fixed != 0 {
 			l.note(resource.ID, fmt.Sprintf("port %d is the main checkout's, so it gets a leased one here", port.Fixed))
@@ -100,10 +126,9 @@ func (l *linker) leasePorts(resource *spec.Resource) {
 	}
 }
 
-// sharedDataOf returns the id of something shared with data that a job needs or refers to, or "".
-func (l *linker) sharedDataOf(job *spec.Resource) string {
-	reached := l.project.WithNeeds(job.Needs)
-	for _, reference := range job.References() {
+// sharedData returns the id of something shared with data that is among those reached or referred to, or "".
+func (l *linker) sharedData(reached []string, references []spec.Reference) string {
+	for _, reference := range references {
 		reached = append(reached, reference.Resource)
 	}
 	for _, id := range l.project.Worktrees.Share {

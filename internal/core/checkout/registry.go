@@ -27,6 +27,8 @@ type Entry struct {
 	Repository string `json:"repository,omitempty"`
 	GitDir     string `json:"git_dir,omitempty"`
 	Branch     string `json:"branch,omitempty"`
+	// RepositoryStamp tells that repository from a later one at its path.
+	RepositoryStamp string `json:"repository_stamp,omitempty"`
 	// Linked is true for a linked worktree under `worktrees:`.
 	Linked bool `json:"linked,omitempty"`
 	// Replaced is true once another project has its path.
@@ -90,7 +92,7 @@ func (r *Registry) Record(location spec.Location, linked bool) error {
 	c := Of(location.Dir)
 	before, known := r.Entries()[location.ID()]
 	now, exists := evidenceOf(location)
-	if !exists || before.Replaced || known && before.Evidence.compare(now) == different {
+	if !exists || c.IsAdrift() || before.Replaced || known && before.Evidence.compare(now) == different {
 		return nil
 	}
 	if now.Token == "" {
@@ -98,7 +100,10 @@ func (r *Registry) Record(location spec.Location, linked bool) error {
 		now, _ = evidenceOf(location)
 	}
 	location.Identity = location.ID()
-	entry := Entry{Location: location, Evidence: now, Repository: c.Repository, GitDir: c.GitDir, Branch: c.Branch(), Linked: linked, Rival: before.Rival}
+	entry := Entry{
+		Location: location, Evidence: now, Linked: linked, Rival: before.Rival,
+		Repository: c.Repository, RepositoryStamp: Stamp(c.Repository), GitDir: c.GitDir, Branch: c.Branch(),
+	}
 	if entry == before {
 		return nil
 	}
@@ -123,7 +128,7 @@ func (r *Registry) Whereabouts(last spec.Location) (now spec.Location, gone bool
 	if exists && !entry.Replaced && entry.Evidence.compare(evidence) != different {
 		return entry.Location, false
 	}
-	if moved, found := entry.findMoved(); found {
+	if moved, found := r.findMoved(entry); found {
 		return moved, false
 	}
 	return entry.Location, entry.Replaced || IsMissing(entry.Location.Dir) || entry.Linked && entry.isUnlisted(evidence)
@@ -137,8 +142,10 @@ func IsMissing(dir string) bool {
 
 // isUnlisted reports whether its repository is there, and no longer has the worktree that it was.
 func (e Entry) isUnlisted(now Evidence) bool {
-	_, err := os.Stat(e.Repository)
-	return err == nil && (IsMissing(e.GitDir) || e.Evidence.Token != "" && now.Within != "" && now.Token != e.Evidence.Token)
+	if _, err := os.Stat(e.Repository); err != nil || Stamp(e.Repository) != e.RepositoryStamp || now.Token != "" && now.Token == e.Evidence.Token {
+		return false
+	}
+	return IsMissing(e.GitDir) || e.Evidence.Token != "" && now.Within != "" && now.Token != e.Evidence.Token
 }
 
 // IsRemoved reports whether a linked worktree is gone for good, and not just out of reach.
@@ -161,9 +168,16 @@ func (e Entry) root() string {
 }
 
 // findMoved looks where git says that it is, and beside where it was, as after a rename.
-func (e Entry) findMoved() (spec.Location, bool) {
+func (r *Registry) findMoved(e Entry) (spec.Location, bool) {
 	const mostNeighbours = 2000
 	roots := []string{recordedRoot(e.GitDir)}
+	// Git does not record where a main checkout is, but its worktrees lead there.
+	for _, other := range r.Entries() {
+		if e.GitDir == e.Repository && other.GitDir != other.Repository {
+			roots = append(roots, Of(other.Location.Dir).Main().Root)
+		}
+	}
+	knownToGit := len(roots)
 	neighbours, _ := os.ReadDir(filepath.Dir(e.root()))
 	for _, neighbour := range neighbours[:min(len(neighbours), mostNeighbours)] {
 		if neighbour.IsDir() {
@@ -177,7 +191,7 @@ func (e Entry) findMoved() (spec.Location, bool) {
 		location := spec.LocationOf(filepath.Join(root, e.Evidence.Within, filepath.Base(e.Location.File)))
 		now, exists := evidenceOf(location)
 		// A neighbour with only the token may be a copy.
-		if exists && e.Evidence.compare(now) == same && (i == 0 || now.Inode == e.Evidence.Inode) {
+		if exists && e.Evidence.compare(now) == same && (i < knownToGit || now.Inode == e.Evidence.Inode) {
 			location.Identity = e.Location.ID()
 			return location, true
 		}

@@ -29,7 +29,7 @@ type Resolution struct {
 func (r *Registry) Resolve(location spec.Location) Resolution {
 	entries := r.Entries()
 	isThrowaway := location.Path != location.Dir && location.Path != location.File
-	if entry := entries[location.Identity]; entry.Replaced {
+	if entry := entries[location.Identity]; entry.Replaced && entry.Location.Path == location.Path {
 		return Resolution{Location: entry.Location}
 	} else if isThrowaway || len(entries) == 0 {
 		return Resolution{Location: location}
@@ -55,6 +55,10 @@ func (r *Registry) Resolve(location spec.Location) Resolution {
 	case !hasPath:
 		return Resolution{Location: r.asNew(location)}
 	case atPath.Linked && atPath.Evidence.Token != "" && Of(location.Dir).IsLinked():
+		if elsewhere, found := r.findMoved(atPath); found {
+			atPath.Location = elsewhere
+			return Resolution{Location: r.asNew(location), change: func(entries map[string]Entry) { entries[elsewhere.ID()] = atPath }}
+		}
 		return Resolution{
 			Location: r.asNew(location), News: "this is a new worktree, so it gets new data; that of the last one here is kept until `paddock prune --data`",
 			change: func(entries map[string]Entry) { replace(entries, atPath) },

@@ -60,6 +60,11 @@ func Looking(config settings.Settings, look Look) *Client {
 	return &Client{settings: config, look: look}
 }
 
+// Running returns a client that asks a running supervisor, and fails if there is none.
+func Running(config settings.Settings) *Client {
+	return Looking(config, func(settings.Settings) (api.Handler, error) { return nil, errors.New("no supervisor is running") })
+}
+
 // Local returns a client that looks by itself, whether or not a supervisor runs.
 func Local(config settings.Settings, look Look) *Client {
 	return &Client{settings: config, look: look, alone: true}

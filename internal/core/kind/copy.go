@@ -35,6 +35,8 @@ type Copier interface {
 	MeasureSource(definition Definition) (bytes int64, err error)
 	// Stage makes a copy beside the data. The resource's next start swaps it in, and keeps the old.
 	Stage(ctx context.Context, definition Definition) error
+	// Unstage deletes such a copy, if there is one.
+	Unstage(definition Definition) error
 }
 
 // ErrSourceChanged is for a copy of files whose server has started meanwhile.
@@ -83,10 +85,12 @@ func (h Host) tellProgress(id, dir string, bytes int64, done <-chan struct{}) {
 const replacedPrefix = "replaced-"
 
 // SetAside keeps data that a copy replaces, in its resource's home, until `prune --data`.
-func SetAside(data, home string) error {
+func (h Host) SetAside(id, data, home string) error {
 	err := os.Rename(data, filepath.Join(home, replacedPrefix+time.Now().Format("20060102-150405.000")))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if err == nil {
+		h.Notify(id, "now has the data that was pulled; what it had is kept until `paddock prune --data`")
 	}
 	return err
 }

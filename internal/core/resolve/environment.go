@@ -80,7 +80,9 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 		value, err := s.Expand(variable.Value)
 		failed.Add(err)
 		if variable.Borrowed {
-			failed.Add(s.checkBorrowed(variable.Name, value.Text, "override file"))
+			failed.Add(s.checkOwn(variable.Name, value.Text, "override file"))
+		} else {
+			failed.Add(s.checkOwn(variable.Name, value.Text, ""))
 		}
 		e.Set(variable.Name, value)
 	}
@@ -89,7 +91,7 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 		e.Set(PortVariable(name), Value{Text: strconv.Itoa(port)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(fromFiles.lenders)) {
-		failed.Add(s.checkBorrowed(name, e.All[name], fromFiles.lenders[name]))
+		failed.Add(s.checkOwn(name, e.All[name], fromFiles.lenders[name]))
 	}
 	failed.Add(s.extendPath(&e, declared.Path))
 	if err := failed.Err(); err != nil {

@@ -176,7 +176,7 @@ func (s *Scope) variable(reference spec.Reference) (Value, error) {
 			return Value{}, err
 		}
 		text, found = read.Variables[name]
-		if err := s.checkBorrowed(name, text, read.lenders[name]); err != nil {
+		if err := s.checkOwn(name, text, read.lenders[name]); err != nil {
 			return Value{}, err
 		}
 	}

@@ -17,7 +17,8 @@ type Worktree struct {
 	// Borrowed returns the main checkout's copy of an ignored file that is absent here, or "".
 	Borrowed func(path string) string
 	// Foreign names the port or data of another checkout that a variable holds, or returns "".
-	Foreign func(name, value string) string
+	// With dataOnly, the port of a server that keeps no data does not count.
+	Foreign func(name, value string, dataOnly bool) string
 }
 
 // locate returns where an env file is read from, and whether that is the main checkout.
@@ -45,15 +46,20 @@ func (s *Scope) BorrowedFiles(declared spec.Environment) (names []string) {
 	return names
 }
 
-// checkBorrowed refuses a value from the main checkout's files that would lead a process to its data.
-func (s *Scope) checkBorrowed(name, value, file string) error {
-	if s.Worktree == nil || file == "" {
+// checkOwn refuses a value that would lead a process to another checkout. lender is the main
+// checkout's file that it comes from, or "" for one of this checkout's, which may name what keeps no data.
+func (s *Scope) checkOwn(name, value, lender string) error {
+	if s.Worktree == nil {
 		return nil
 	}
-	if foreign := s.Worktree.Foreign(name, value); foreign != "" {
-		return fmt.Errorf("%s in the main checkout's %s holds %s; set %[1]s under `env` with a reference, such as ${{ ID.url }}", name, file, foreign)
+	switch foreign := s.Worktree.Foreign(name, value, lender == ""); {
+	case foreign == "":
+		return nil
+	case lender == "":
+		return fmt.Errorf("%s holds %s; set it under `env` with a reference, such as ${{ ID.url }}, or add that server to `worktrees.share`", name, foreign)
+	default:
+		return fmt.Errorf("%s in the main checkout's %s holds %s; set %[1]s under `env` with a reference, such as ${{ ID.url }}", name, lender, foreign)
 	}
-	return nil
 }
 
 var (

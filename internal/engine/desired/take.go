@@ -17,6 +17,9 @@ import (
 // that was stopped, and retries nothing that has not changed.
 const ModeReapply api.Mode = "reapply"
 
+// ModeJoin is the apply by which a worktree uses what it shares. What is wanted already stays as it is.
+const ModeJoin api.Mode = "join"
+
 // A Taken is what an apply selected.
 type Taken struct {
 	// Named holds the ids that its names stand for.
@@ -52,6 +55,10 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 	}
 	isNamed, isHeld := Set(named), Set(held)
 	scope = slices.DeleteFunc(scope, func(id string) bool {
+		if request.Mode == ModeJoin && s.IsWanted(id) {
+			s.hold(id, probes.Identity{}, false)
+			return true
+		}
 		return request.Mode == ModeReapply && s.Stopped[id] ||
 			request.Mode == api.ModeRestart && !isNamed[id] && (s.IsWanted(id) || s.Stopped[id])
 	})
@@ -78,7 +85,7 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 	return Taken{named, scope}, nil
 }
 
-// withNamedJobs returns the file with the skipped jobs that are named, each by its own id, set to run.
+// withNamedJobs sets a skipped job to run if it is named by its own id. Having been named before does not count.
 func withNamedJobs(file *spec.Project, names []string) *spec.Project {
 	if file.Linked == nil {
 		return file
@@ -86,8 +93,12 @@ func withNamedJobs(file *spec.Project, names []string) *spec.Project {
 	changed := *file
 	changed.Resources = slices.Clone(file.Resources)
 	for i, resource := range file.Resources {
-		if slices.Contains(names, resource.ID) {
-			changed.Resources[i] = resource.Unskipped()
+		if slices.Contains(file.Linked.Skipped, resource.ID) {
+			job := *resource
+			if job.StandIn = spec.StandInSkipped; slices.Contains(names, job.ID) {
+				job.StandIn = ""
+			}
+			changed.Resources[i] = &job
 		}
 	}
 	return &changed

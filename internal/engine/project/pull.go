@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/engine/resolver"
@@ -13,7 +14,7 @@ import (
 )
 
 // Pull copies the main checkout's data to beside that of the named resources, or of all that
-// have any. Their next start swaps it in. With DryRun it only says what would be copied.
+// have any, and asks for the restart that swaps it in. With DryRun it only says what would be copied.
 func (p *Project) Pull(ctx context.Context, request api.PullRequest, emit func(api.PullEvent) error) error {
 	state := p.State().Clone()
 	state.Spec, state.Caller = orApplied(state, request.Spec, request.Caller)
@@ -43,27 +44,60 @@ func (p *Project) Pull(ctx context.Context, request api.PullRequest, emit func(a
 		if err == nil {
 			pulled.Bytes, err = r.MeasureSource(definition)
 		}
-		if err != nil {
+		if err != nil && !request.DryRun {
+			return fmt.Errorf("cannot pull %s, since %w; nothing was changed", id, err)
+		} else if err != nil {
 			pulled.KeptSince = err.Error()
 		} else {
 			definitions = append(definitions, definition)
 		}
 		pulls = append(pulls, pulled)
 	}
+	result := api.PullEvent{Pulled: pulls}
 	if !request.DryRun {
-		if err := p.stage(ctx, r, definitions, emit); err != nil {
+		if result.Accepted, err = p.replaceData(ctx, request.ApplyRequest, r, definitions, emit); err != nil {
 			return err
 		}
 	}
-	return emit(api.PullEvent{Pulled: append([]api.Pulled{}, pulls...)})
+	return emit(result)
+}
+
+// replaceData leaves no copy behind if it fails, which a later start would swap in unasked.
+func (p *Project) replaceData(ctx context.Context, request api.ApplyRequest, r *resolver.Resolver, definitions []kind.Definition, emit func(api.PullEvent) error) (accepted api.Accepted, err error) {
+	if !p.deleting.staging.TryLock() {
+		return accepted, api.Refusef("another `paddock pull` is under way here")
+	}
+	defer p.deleting.staging.Unlock()
+	if err = p.stage(ctx, r, definitions, emit); err == nil {
+		request.Mode, request.Names = api.ModeRestart, p.usersOf(r.Scope.Project, definitions)
+		accepted, err = p.Apply(ctx, request)
+	}
+	if err == nil {
+		return accepted, nil
+	}
+	for _, definition := range definitions {
+		err = failures.Join(err, r.Unstage(definition))
+	}
+	return accepted, err
+}
+
+// usersOf returns the ids of some resources, of the jobs that need them, and of whatever else runs and needs them.
+func (p *Project) usersOf(file *spec.Project, definitions []kind.Definition) (ids []string) {
+	isPulled := func(id string) bool {
+		return slices.ContainsFunc(definitions, func(definition kind.Definition) bool { return definition.ID == id })
+	}
+	state := p.State()
+	for _, resource := range file.Resources {
+		isDue := state.IsWanted(resource.ID) || resource.Enabled && p.shared.Kinds.Traits(resource).Job
+		if isPulled(resource.ID) || isDue && resource.StandIn == "" && slices.ContainsFunc(file.WithNeeds(resource.Needs), isPulled) {
+			ids = append(ids, resource.ID)
+		}
+	}
+	return ids
 }
 
 // stage makes the copies one after another, and passes on what is said meanwhile.
 func (p *Project) stage(ctx context.Context, r *resolver.Resolver, definitions []kind.Definition, emit func(api.PullEvent) error) error {
-	if !p.deleting.staging.TryLock() {
-		return api.Refusef("another `paddock pull` is under way here")
-	}
-	defer p.deleting.staging.Unlock()
 	// The copy's passwords come from the project's key.
 	if err := p.store.SaveIdentity(); err != nil {
 		return err

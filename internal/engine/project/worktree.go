@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -75,7 +76,7 @@ func (p *Project) Want(ctx context.Context, id string) error {
 	if p.State().Wanted[id].Detached && p.view().Resources[id].Live {
 		return nil
 	}
-	request := api.ApplyRequest{Selection: api.Selection{Names: []string{id}}, Mode: api.ModeUp}
+	request := api.ApplyRequest{Selection: api.Selection{Names: []string{id}}, Mode: desired.ModeJoin}
 	_, err := p.apply(ctx, p.proposer(request), func(desired.State) bool { return true })
 	return err
 }
@@ -83,15 +84,18 @@ func (p *Project) Want(ctx context.Context, id string) error {
 // worktreeFor returns what a scope must know of a linked worktree.
 func (p *Project) worktreeFor(file *spec.Project) *resolve.Worktree {
 	here := checkout.Of(p.Location().Dir)
-	ports := sync.OnceValue(func() map[int]bool { return p.foreignPorts(file) })
+	ports := sync.OnceValue(func() map[int]string { return p.foreignPorts(file) })
 	folders := sync.OnceValue(func() []string { return p.foreignFolders(file) })
-	foreign := func(name, value string) string {
+	keepsData := func(id string) bool {
+		return file.Resource(id) != nil && p.shared.Kinds.Traits(file.Resource(id)).HasContents
+	}
+	foreign := func(name, value string, dataOnly bool) string {
 		for _, port := range resolve.PortsIn(name, value) {
-			if ports()[port] {
-				return fmt.Sprintf("port %d, which is another checkout's", port)
+			if id := ports()[port]; id != "" && (!dataOnly || keepsData(id)) {
+				return fmt.Sprintf("port %d, which is that of %s in another checkout", port, id)
 			}
 		}
-		if strings.Contains(value, "/") {
+		if strings.Contains(value, p.shared.Settings.DataDir) || !dataOnly && strings.Contains(value, "/") {
 			for _, folder := range folders() {
 				if strings.Contains(value+"/", folder+"/") {
 					return "the path of another checkout's data"
@@ -103,16 +107,14 @@ func (p *Project) worktreeFor(file *spec.Project) *resolve.Worktree {
 	return &resolve.Worktree{Holds: here.Holds, Borrowed: here.Borrowed, Foreign: foreign}
 }
 
-// foreignPorts returns those of the repository's other checkouts, less those of what is shared.
-func (p *Project) foreignPorts(file *spec.Project) map[int]bool {
-	ports := map[int]bool{}
-	for _, port := range file.Linked.MainPorts {
-		ports[port] = true
-	}
+// foreignPorts maps those of the repository's other checkouts to their resources, less those of what is shared.
+func (p *Project) foreignPorts(file *spec.Project) map[int]string {
+	ports := map[int]string{}
+	maps.Copy(ports, file.Linked.MainPorts)
 	entries, repository := p.shared.Checkouts.Entries(), checkout.Of(p.Location().Dir).Repository
 	for _, lease := range p.shared.Leases.All() {
 		if lease.Project != p.ID && entries[lease.Project].Repository == repository && !slices.Contains(file.Worktrees.Share, lease.ID) {
-			ports[lease.Port] = true
+			ports[lease.Port] = lease.ID
 		}
 	}
 	main, err := p.main()
@@ -126,13 +128,14 @@ func (p *Project) foreignPorts(file *spec.Project) map[int]bool {
 			continue
 		}
 		for _, port := range resource.Ports {
-			ports[port.Fixed] = true
+			ports[port.Fixed] = resource.ID
 		}
 		// Only its kind knows the port of a server that was there before paddock.
 		if port, err := strconv.Atoi(r.ValueOf(resource.ID, spec.Reference{Resource: resource.ID, Field: "port"})); err == nil {
-			ports[port] = true
+			ports[port] = resource.ID
 		}
 	}
+	delete(ports, 0)
 	return ports
 }
 
@@ -169,7 +172,14 @@ func (p *Project) stopOnceRemoved() {
 			return
 		case <-time.After(removalCheck):
 		}
-		if len(p.State().Wanted) == 0 || !p.shared.Checkouts.IsRemoved(p.ID) {
+		if len(p.State().Wanted) == 0 {
+			continue
+		}
+		// Its old path may soon be another worktree's, where nothing of it must start.
+		if now, _ := p.shared.Checkouts.Whereabouts(p.Location()); now.Path != p.Location().Path {
+			_, _ = p.shared.Find(now)
+		}
+		if !p.shared.Checkouts.IsRemoved(p.ID) {
 			looks = 0
 		} else if looks++; looks > 1 {
 			p.notify("", "this worktree has been removed, so it stops; its data is kept until `paddock prune --data`")

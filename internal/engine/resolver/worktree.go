@@ -43,6 +43,11 @@ func (r *Resolver) MeasureSource(definition kind.Definition) (int64, error) {
 	})
 }
 
+// Unstage deletes a copy that no start has taken.
+func (r *Resolver) Unstage(definition kind.Definition) error {
+	return runners.Ask(r.project.Runners, definition.Kind, definition.ID, func(runner kind.Copier) error { return runner.Unstage(definition) })
+}
+
 // Stage makes such a copy, which the resource's next start swaps in.
 func (r *Resolver) Stage(ctx context.Context, definition kind.Definition) error {
 	_, err := runners.Call(r.project.Runners, definition.Resource, func(runner kind.Runner) (struct{}, error) {

@@ -18,9 +18,15 @@ func (s *Service) Checkouts(ctx context.Context, asked spec.Location) ([]api.Che
 		return nil, api.Usagef("%s is in no git repository, so it has no other checkouts", asked.Dir)
 	}
 	asked = s.identify(asked).Location
+	siblings := s.shared.Checkouts.Siblings(asked)
+	for i, location := range siblings {
+		if now, gone := s.shared.Checkouts.Whereabouts(location); !gone {
+			siblings[i] = s.identify(now).Location
+		}
+	}
 	items := s.selectData(ctx, api.DataRequest{All: true})
 	rows, table := []api.CheckoutSummary{}, &project.ProcessTable{}
-	for _, location := range s.shared.Checkouts.Siblings(asked) {
+	for _, location := range siblings {
 		p, release, err := s.projects.use(ctx, location)
 		if err != nil {
 			return nil, err

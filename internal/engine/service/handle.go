@@ -24,6 +24,8 @@ func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 		return answer(ctx, x, api.GetStatus, s.Status)
 	case string(api.StatusIfApplied):
 		return answer(ctx, x, api.StatusIfApplied, s.StatusIfApplied)
+	case string(api.AppliedFile):
+		return answer(ctx, x, api.AppliedFile, s.AppliedFile)
 	case string(api.StatusAll):
 		return answer(ctx, x, api.StatusAll, s.StatusAll)
 	case string(api.Env):

@@ -94,9 +94,10 @@ func (s *Service) settleClaim(ctx context.Context, location spec.Location, claim
 
 // find returns the project of a folder, for another project. Only one that is stored stays open.
 func (s *Service) find(location spec.Location) (*project.Project, error) {
-	p, release, err := s.projects.use(context.Background(), s.shared.Checkouts.Resolve(location).Location)
-	if err == nil {
-		release()
-	}
-	return p, err
+	var found *project.Project
+	err := s.with(context.Background(), location, func(p *project.Project) error {
+		found = p
+		return nil
+	})
+	return found, err
 }

@@ -105,15 +105,21 @@ func (s *Service) Status(ctx context.Context, selection api.Selection) (status a
 	return status, err
 }
 
-// StatusIfApplied is Status for a caller that has not read the file. It is nil unless the selection's digest is that of the applied one.
-func (s *Service) StatusIfApplied(ctx context.Context, selection api.Selection) (*api.Status, error) {
-	isApplied := false
+// AppliedFile spares a caller the validation of a text that was applied. It is nil unless the selection's digest is that text's.
+func (s *Service) AppliedFile(ctx context.Context, selection api.Selection) (file *spec.Project, _ error) {
 	// A project that cannot be read is reported when the caller asks again, with the file.
 	_ = s.with(ctx, selection.Location, func(p *project.Project) error {
-		isApplied = p.State().Digest == selection.Digest
+		if state := p.State(); state.Digest == selection.Digest {
+			file = state.Spec
+		}
 		return nil
 	})
-	if !isApplied {
+	return file, nil
+}
+
+// StatusIfApplied is Status for a caller that has not read the file, and is nil when AppliedFile is.
+func (s *Service) StatusIfApplied(ctx context.Context, selection api.Selection) (*api.Status, error) {
+	if file, _ := s.AppliedFile(ctx, selection); file == nil {
 		return nil, nil
 	}
 	status, err := s.Status(ctx, selection)
