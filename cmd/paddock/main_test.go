@@ -1,16 +1,18 @@
 package main
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
-
 	"github.com/paddock-run/paddock/cmd/paddock/testdata/paseo"
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestMain puts this binary on PATH as paddock and ppd, and as programs for them to run.
@@ -18,6 +20,8 @@ func TestMain(m *testing.M) {
 	if strings.HasPrefix(os.Args[0], paseo.TitlePrefix) {
 		paseo.Main()
 	}
+	// The tests mostly wait for processes, so one for each processor would leave those idle.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"paddock": main, "ppd": main, "fixture": fixture, "standin-paseo": paseo.Main})
 }
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/paddock-run/paddock/probes"
 )
 
 const (
@@ -50,6 +52,9 @@ func (d *disk) append(r resource, next batch) (record, error) {
 	if err := a.write(next.record, fitting); err != nil {
 		d.closeLog(r)
 		return record{}, err
+	}
+	if a.holdsReserved {
+		d.closeLog(r)
 	}
 	return next.record, nil
 }
@@ -144,6 +149,8 @@ type appender struct {
 	text, index         *os.File
 	textSize, indexSize int64
 	endSeq              uint64
+	// holdsReserved is true if it has a descriptor that a stop may need, and so is closed after each batch.
+	holdsReserved bool
 	// colour is opened by the first batch that has colours.
 	colour     *os.File
 	colourPath string
@@ -173,6 +180,7 @@ func openAppender(files filePair, endSeq uint64) (*appender, error) {
 		closeAll(a.text, a.index)
 		return nil, err
 	}
+	a.holdsReserved = probes.IsReserved(int(a.index.Fd()))
 	return a, nil
 }
 

@@ -28,27 +28,11 @@ func tagOf(kind uint64, marker string) uint64 {
 // can get its tag before it runs anything only by inheriting it.
 var forking sync.Mutex
 
-// forker makes the tagged forks one after another. Were each starter to take the
-// lock itself, it would first wait for a turn on a busy processor, and hold up the rest.
-var forker = sync.OnceValue(func() chan<- func() {
-	forks := make(chan func())
-	go func() {
-		for fork := range forks {
-			fork()
-		}
-	}()
-	return forks
-})
-
 func forkTagged(tag uint64, fork func() error) error {
-	result := make(chan error, 1)
-	forker() <- func() {
-		forking.Lock()
-		defer forking.Unlock()
-		defer setOwnTag(tag)()
-		result <- fork()
-	}
-	return <-result
+	forking.Lock()
+	defer forking.Unlock()
+	defer setOwnTag(tag)()
+	return fork()
 }
 
 // Untagged runs start while no unit is being spawned, so that what it starts

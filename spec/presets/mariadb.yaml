@@ -26,6 +26,8 @@ x-functions: &functions |
   '
   home=$PWD
   cd "$DATA_DIR"
+  # As it starts, a server deletes the temporary tables that it finds, even those of another.
+  export TMPDIR=$DATA_DIR
   serve() {
     exec mariadbd --no-defaults --user="$(id -un)" --datadir="$DATA_DIR" --socket=./server.sock --pid-file=server.pid \
       --skip-name-resolve --log-warnings=1 --innodb-log-file-size=16M --character-set-server=utf8mb4 $WITH_OPTIONS "$@"

@@ -28,6 +28,8 @@ x-functions: &functions |
   '
   home=$PWD
   cd "$DATA_DIR"
+  # As it starts, a server deletes the temporary tables that it finds, even those of another.
+  export TMPDIR=$DATA_DIR
   serve() {
     exec mysqld --no-defaults --user="$(id -un)" --datadir="$DATA_DIR" --socket=./server.sock --pid-file=server.pid \
       --skip-name-resolve --mysqlx=OFF --skip-log-bin --innodb-redo-log-capacity=16M $WITH_OPTIONS "$@"

@@ -103,6 +103,7 @@ export async function checkLogs(agent: Agent, project: string) {
     assert.equal(page.dropped, false);
     lines.push(...messages(page));
   }
+  assert.equal(lines.shift(), "[paddock] restarting: restart requested");
   assert.deepEqual(lines.slice(0, 300), Array.from({ length: 300 }, (_, i) => `${i + 1}`));
   assert.equal(lines.length, 340);
   assert.match(lines[339], /3000 more bytes cut/);
