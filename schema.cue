@@ -16,6 +16,10 @@ package paddock
 	name?: #NonEmpty
 	// When true, every process that is not a job gets a terminal.
 	tty?: bool
+	// When true, hostnames are served by TLS too, and public_url gives that address.
+	https?: bool
+	// How long a checkout that has a hostname may be unused before it stops, until the next request.
+	sleep_after?: #Duration @expect("a duration such as 90s, 10m or 1h30m")
 	#Environment
 
 	// Processes that belong to no application.
@@ -40,6 +44,8 @@ package paddock
 	data: *"copy" | "empty"
 	// Resources or applications that only the main checkout runs. A worktree uses those, and never stops them.
 	share?: [...#NonEmpty]
+	// In a linked worktree, this replaces the file's sleep_after.
+	sleep_after?: #Duration @expect("a duration such as 90s, 10m or 1h30m")
 }
 
 // A group of processes. Their ids are application/process.
@@ -106,6 +112,8 @@ package paddock
 	stop: #Stop
 	// When false, it gets nothing of the env and env_file of its project and application.
 	inherit: *true | bool
+	// Serves its port at NAME.PROJECT.localhost. With true, NAME is its id.
+	hostname?: #Text @expect("true, or a name such as www")
 	#Service
 
 	// When true it gets a terminal, for `paddock attach` and debuggers. Unless

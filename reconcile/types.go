@@ -22,6 +22,8 @@ const (
 	Stopping  State = "stopping"
 	Crashed   State = "crashed"
 	Done      State = "done"
+	// Asleep is shown for what is stopped until its project is used again. The loop never gives it.
+	Asleep State = "asleep"
 )
 
 // A Field is one resolved value of a definition. Definitions are stored and

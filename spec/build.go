@@ -24,6 +24,8 @@ type builder struct {
 	localAddresses []*yamltree.Node
 	// steering holds where each variable is set that aims Paseo at a daemon.
 	steering map[Variable]yamltree.Position
+	// hostnames maps each label to the id that has it.
+	hostnames map[string]string
 	// expanded counts the entries that inheritance and applications multiply.
 	expanded int
 }
@@ -40,6 +42,7 @@ type scope struct {
 
 func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Report) *Project {
 	b := &builder{Report: report, options: o, names: newNamespace(root, kinds, report), steering: map[Variable]yamltree.Position{}}
+	b.hostnames = map[string]string{}
 	top := scope{repo: ".", tty: root.Get("tty").Bool()}
 	top.environment = b.environment(root, top)
 	project := &Project{Name: root.Get("name").String(), Environment: top.environment}
@@ -59,6 +62,8 @@ func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Rep
 		project.Resources = append(project.Resources, b.resource(d, scopes[d.application.Key]))
 	}
 	project.Worktrees = b.worktrees(root.Get("worktrees"), project)
+	project.HTTPS, project.SleepAfter = root.Get("https").Bool(), b.positiveDuration(root, "sleep_after")
+	b.warnAboutSleep(root)
 	project.Check = b.pipeline("check", root.Get("check"), top)
 	project.Release = b.pipeline("release", root.Get("release"), top)
 

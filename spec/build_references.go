@@ -127,6 +127,8 @@ func checkField(r *Reference, target *declaration) error {
 		return fmt.Errorf("name the port, as in %s.ports.NAME", target.id)
 	case r.Field == "ports" && node.Get("ports").Get(r.Name) == nil:
 		return fmt.Errorf("%q has no port named %q%s", target.id, r.Name, suggest.Hint(r.Name, keysOf(node.Get("ports"))))
+	case r.Field == "public_url" && !hasHostname(node):
+		return fmt.Errorf(`%s has no value, as %q has no hostname; add "hostname: true"`, r, target.id)
 	case needsPort && node.Get("port") == nil:
 		return fmt.Errorf(`%s has no value, as %q declares no "port"; add one, such as "port: auto"`, r, target.id)
 	}

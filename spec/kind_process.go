@@ -23,7 +23,7 @@ var processKind = &kind{
 		Key:  "processes",
 		Kind: KindProcess,
 		References: map[string]Safety{
-			"port": ShellSafe, "ports": ShellSafe, "host": ShellSafe, "url": ShellSafe, "dir": Plain,
+			"port": ShellSafe, "ports": ShellSafe, "host": ShellSafe, "url": ShellSafe, "public_url": ShellSafe, "dir": Plain,
 			"data": Plain, "user": Plain, "password": Secret, "name": Plain,
 		},
 	},
@@ -146,7 +146,7 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 		b.Warnf(node.Entry("inputs").KeyAt, `"inputs" applies only to a job; add "once: true", or use "watch" to restart on changes`)
 	}
 	b.hintAtStopTarget(d, p)
-	r.Process = p
+	r.Process, r.Hostname = p, b.hostname(d)
 }
 
 // leavesRepo judges by the text alone, so not a dir that starts with a reference.

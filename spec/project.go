@@ -25,6 +25,9 @@ type Project struct {
 
 	// Sources lists the other files that it was read from, as the file names them.
 	Sources []string `json:"sources,omitempty"`
+	HTTPS   bool     `json:"https,omitempty"`
+	// SleepAfter is zero when the file gives none. See IdleLimit.
+	SleepAfter time.Duration `json:"sleep_after,omitempty"`
 	// Worktrees is nil when the file has no such key.
 	Worktrees *Worktrees `json:"worktrees,omitempty"`
 	// Linked is set only with Worktrees, and only in a linked worktree.
@@ -59,6 +62,8 @@ type Resource struct {
 	Needs []string `json:"needs,omitempty"`
 	// Ports are sorted by name, so the main one comes first.
 	Ports []Port `json:"ports,omitempty"`
+	// Hostname, if set, is the first part of the name under which its main port is served.
+	Hostname string `json:"hostname,omitempty"`
 	// StandIn is set for what a linked worktree does not run itself.
 	StandIn string `json:"stand_in,omitempty"`
 

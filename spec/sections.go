@@ -144,7 +144,7 @@ func (t kindTable) schema() string {
 }
 
 // usualFields is the order in which a message lists references. Any others come first, by name.
-var usualFields = []string{"port", "ports", "host", "url", "user", "password", "name", "dir", "data"}
+var usualFields = []string{"port", "ports", "host", "url", "public_url", "user", "password", "name", "dir", "data"}
 
 // fields returns the keys of References, for a message.
 func (k *kind) fields() []string {

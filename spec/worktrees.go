@@ -2,6 +2,7 @@ package spec
 
 import (
 	"slices"
+	"time"
 
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
@@ -11,7 +12,8 @@ type Worktrees struct {
 	// Data is "copy" or "empty".
 	Data string `json:"data"`
 	// Share holds the sorted ids of the resources that are the main checkout's.
-	Share []string `json:"share,omitempty"`
+	Share      []string      `json:"share,omitempty"`
+	SleepAfter time.Duration `json:"sleep_after,omitempty"`
 }
 
 // Linked is what a project has been given to run in a linked worktree. No file's text alone gives one.
@@ -55,7 +57,7 @@ func (b *builder) worktrees(node *yamltree.Node, project *Project) *Worktrees {
 	if !node.Is(yamltree.Map) {
 		return nil
 	}
-	w := &Worktrees{Data: node.Get("data").String()}
+	w := &Worktrees{Data: node.Get("data").String(), SleepAfter: b.positiveDuration(node, "sleep_after")}
 	for _, name := range node.Get("share").Elements() {
 		ids, err := project.Select([]string{name.String()})
 		if err != nil && name.Is(yamltree.Scalar) && !b.names.unreadable {

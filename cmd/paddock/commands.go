@@ -27,7 +27,7 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		upCommand(), downCommand(), startCommand(), stopCommand(), restartCommand(),
 		statusCommand(), logsCommand(), attachCommand(), diffCommand(), checkCommand(), releaseCommand(),
-		envCommand(), execCommand(), dbCommand(), ppdCommand(), portsCommand(), pullCommand(), checkoutsCommand(), pruneCommand(), doctorCommand(),
+		envCommand(), execCommand(), dbCommand(), ppdCommand(), portsCommand(), focusCommand(), trustCommand(), pullCommand(), checkoutsCommand(), pruneCommand(), doctorCommand(),
 		schemaCommand(), initCommand(), openCommand(), serveCommand(), keepTerminalsCommand(), autostartCommand(), mcpCommand(), watchdogCommand(), versionCommand(),
 	}
 }

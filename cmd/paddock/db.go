@@ -84,7 +84,7 @@ func (in *invocation) chosenCluster(ctx context.Context, from *client.Client) (d
 		return dbtools.Cluster{}, err
 	}
 	selection.Names = []string{id}
-	clusters, err := client.Call(ctx, from, api.Clusters, api.EnvRequest{Selection: selection, Caller: callerEnvironment()})
+	clusters, err := client.Call(ctx, from, api.Clusters, api.EnvRequest{Selection: selection, Caller: callerEnvironment(), Wake: true})
 	if err != nil {
 		return dbtools.Cluster{}, err
 	}

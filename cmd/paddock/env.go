@@ -5,11 +5,10 @@ package main
 import (
 	"context"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/urfave/cli/v3"
 )
 
 func envCommand() *cli.Command {
@@ -58,5 +57,5 @@ func (in *invocation) environment(ctx context.Context, names []string) (api.Envi
 		return api.Environment{}, err
 	}
 	selection.Names = names
-	return client.Call(ctx, in.supervisor(), api.Env, api.EnvRequest{Selection: selection, Caller: callerEnvironment()})
+	return client.Call(ctx, in.supervisor(), api.Env, api.EnvRequest{Selection: selection, Caller: callerEnvironment(), Wake: in.Name == "exec"})
 }

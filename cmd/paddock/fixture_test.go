@@ -57,6 +57,8 @@ func answer(w http.ResponseWriter, r *http.Request) {
 			value = "<unset>"
 		}
 		_, _ = fmt.Fprint(w, value)
+	} else if handler := proxyFixtures[r.URL.Path]; handler != nil {
+		handler(w, r)
 	} else if r.URL.Path == "/favicon.ico" {
 		http.ServeFile(w, r, "favicon.svg")
 	} else if exists("sick") {

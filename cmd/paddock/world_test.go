@@ -52,7 +52,7 @@ func newWorldIn(t *testing.T, root string) *world {
 	w := &world{t: t, root: root, dir: root, data: filepath.Join(root, ".data")}
 	w.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(root, ".home"), "PADDOCK_DATA_DIR=" + w.data, "WORLD=" + root,
-		"PADDOCK_START_SETTLE_MS=0", "PADDOCK_PORT=0", "GORACE=atexit_sleep_ms=0",
+		"PADDOCK_START_SETTLE_MS=0", "PADDOCK_PORT=0", "PADDOCK_PROXY_PORT=0", "PADDOCK_PROXY_TLS_PORT=0", "GORACE=atexit_sleep_ms=0",
 	}
 	// A project that no shell has started gets the PATH of a login.
 	must(t, os.MkdirAll(filepath.Join(root, ".home"), 0o755))

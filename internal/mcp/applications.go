@@ -95,6 +95,10 @@ func summarize(application target, states map[string]api.Resource) summary {
 		counts.Add(states[resource.ID].State, resource.Enabled || resource.EnabledInApplication)
 	}
 	s.Description, s.Status, s.ReadyCount = clip(s.Description), counts.Status(), counts[reconcile.Ready]+counts[reconcile.Done]
+	if s.Status == string(reconcile.Asleep) {
+		// Clients were written against a fixed list of words.
+		s.Status = string(reconcile.Stopped)
+	}
 	return s
 }
 

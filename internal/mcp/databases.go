@@ -23,7 +23,7 @@ func (t tools) cluster(ctx context.Context, args applicationArgs) (dbtools.Clust
 	if found.resources[0].Kind != spec.KindPostgres {
 		return dbtools.Cluster{}, api.Usagef("%s is not a PostgreSQL cluster; list_applications shows those with the kind postgres", found.name)
 	}
-	clusters, err := client.Call(ctx, t.service, api.Clusters, api.EnvRequest{Selection: found.selection()})
+	clusters, err := client.Call(ctx, t.service, api.Clusters, api.EnvRequest{Selection: found.selection(), Wake: true})
 	if err != nil {
 		return dbtools.Cluster{}, err
 	} else if len(clusters) == 0 {

@@ -22,6 +22,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/internal/engine/service"
 	"github.com/paddock-run/paddock/internal/mcp"
+	"github.com/paddock-run/paddock/internal/proxy"
 	"github.com/paddock-run/paddock/internal/supervisor/kinds"
 	"github.com/paddock-run/paddock/internal/web"
 	"github.com/paddock-run/paddock/probes"
@@ -94,6 +95,9 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 		s.web = server
 		s.service.SetURL(server.URL, nil)
 	}
+	hostnames := proxy.New(s.service, config.DataDir)
+	defer hostnames.Close()
+	s.service.SetProxy(hostnames)
 	if err := s.listen(); err != nil {
 		return err
 	}

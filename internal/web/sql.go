@@ -25,7 +25,7 @@ func (s *Server) sqlRoutes() []route {
 }
 
 func (h *sqlHandlers) cluster(ctx context.Context, selection api.Selection) (dbtools.Cluster, error) {
-	clusters, err := h.server.service.Clusters(ctx, api.EnvRequest{Selection: selection})
+	clusters, err := h.server.service.Clusters(ctx, api.EnvRequest{Selection: selection, Wake: true})
 	if err != nil {
 		return dbtools.Cluster{}, err
 	} else if len(clusters) != 1 {

@@ -47,6 +47,7 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 		kind.Restart("inputs", kind.Text(resolve.List(p.Inputs))),
 		kind.Restart("tty", kind.Flag(p.TTY)),
 		kind.Restart("daemon", kind.Flag(p.Daemon)),
+		kind.Update("hostname", kind.Text(resource.Hostname)),
 		kind.Update("watch", kind.Text(resolve.List(p.Watch))),
 		kind.Update("ready.tcp", kind.Template(p.Ready.TCP)),
 		kind.Update("ready.http", kind.Template(p.Ready.HTTP)),

@@ -70,12 +70,8 @@ func (in *instance) checkListenersAreOurs(port int, listeners []probes.Listener)
 	if len(listeners) == 0 || in.proofs[port].covers(listeners) {
 		return nil
 	}
-	outsiders, err := in.unit.Outsiders(listeners)
-	if err != nil {
+	if err := in.findStranger(port, listeners); err != nil {
 		return err
-	}
-	if len(outsiders) > 0 && slices.ContainsFunc(probes.Owners(outsiders), isStranger) {
-		return strangerError{port, probes.DescribeHolder(outsiders)}
 	}
 	proof := portProof{listeners: listeners}
 	if runtime.GOOS != "linux" {
@@ -85,6 +81,32 @@ func (in *instance) checkListenersAreOurs(port int, listeners []probes.Listener)
 		in.proofs = map[int]portProof{}
 	}
 	in.proofs[port] = proof
+	return nil
+}
+
+func (in *instance) findStranger(port int, listeners []probes.Listener) error {
+	outsiders, err := in.unit.Outsiders(listeners)
+	if err == nil && len(outsiders) > 0 && slices.ContainsFunc(probes.Owners(outsiders), isStranger) {
+		return strangerError{port, probes.DescribeHolder(outsiders)}
+	}
+	return err
+}
+
+// Vouch implements kind.Vouching. Unlike a probe, it takes no listener whose holder cannot be seen.
+func (r *runner) Vouch(id string, port int, listeners []probes.Listener) error {
+	in := r.Get(id)
+	if in == nil {
+		return strangerError{port, probes.DescribeHolder(listeners)}
+	} else if !in.ownsPorts(in.record.Get().Launch) {
+		return nil
+	}
+	outsiders, err := in.unit.Outsiders(listeners)
+	if err != nil || len(outsiders) == 0 {
+		return err
+	}
+	if owners := probes.Owners(outsiders); len(owners) == 0 || slices.ContainsFunc(owners, isStranger) {
+		return strangerError{port, probes.DescribeHolder(outsiders)}
+	}
 	return nil
 }
 

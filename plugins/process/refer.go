@@ -35,6 +35,8 @@ func (r *runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference 
 		return resolve.Value{Text: login.Database}, nil
 	case "password":
 		return r.password(scope, resource), nil
+	case "public_url":
+		return resolve.Value{Text: scope.PublicURL(resource)}, nil
 	case "url":
 		return r.url(scope, resource)
 	default:

@@ -75,6 +75,8 @@ func (Kind) Meaning(resource *spec.Resource, reference spec.Reference) string {
 	switch reference.Field {
 	case "host":
 		return s.Host
+	case "public_url":
+		return resource.Hostname
 	case "user":
 		return login.User
 	case "name":

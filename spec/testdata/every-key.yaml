@@ -2,7 +2,9 @@
 version: 1
 name: library
 tty: false
-worktrees: {data: empty, share: [index]}
+https: true
+sleep_after: 30m
+worktrees: {data: empty, share: [index], sleep_after: 10m}
 x-python: &python
   path: [.venv/bin]
   stop: {signal: INT, target: tree, grace: 1m30s}
@@ -11,6 +13,7 @@ processes:
   cache:
     description: Started by the OS
     port: 11211
+    hostname: Stats
   index:
     command: ./index
     port: auto

@@ -34,7 +34,11 @@ func (s Style) Status(status api.Status, now time.Time) string {
 		for i, cell := range row {
 			row[i] = cmp.Or(cell, s.paint(faint, "-"))
 		}
-		rows = append(rows, append(row, display.Inert(api.Value(r.Reason))))
+		remark := display.Inert(api.Value(r.Reason))
+		if r.PublicURL != nil {
+			remark = strings.TrimSpace(s.paint(cyan, *r.PublicURL) + "  " + remark)
+		}
+		rows = append(rows, append(row, remark))
 	}
 	if len(rows) > 1 {
 		display.Table(&text, rows)
@@ -69,6 +73,9 @@ func (s Style) detail(r api.Resource) string {
 	address := s.paint(cyan, api.Value(r.URL))
 	if r.URL == nil && r.Port != nil {
 		address = "port " + number(*r.Port)
+	}
+	if r.PublicURL != nil {
+		address = s.paint(cyan, *r.PublicURL) + "  " + s.paint(faint, api.Value(r.URL))
 	}
 	return strings.TrimSpace(address + "  " + s.paint(faint, namedPorts(r)))
 }

@@ -38,6 +38,8 @@ func (t Tally) Status() string {
 		return "starting"
 	case t[reconcile.Stopping] > 0:
 		return "stopping"
+	case t[reconcile.Asleep] > 0:
+		return "asleep"
 	case t[reconcile.Stopped] == 0 && t[reconcile.Ready]+t[reconcile.Done] > 0:
 		return "ready"
 	case t[reconcile.Ready] > 0:

@@ -133,6 +133,15 @@ type LogsRequest struct {
 type EnvRequest struct {
 	Selection
 	Caller verbatim.Map `json:"caller"`
+	// Wake is for a caller that is about to use what runs. It counts as use, and starts what sleeps.
+	Wake bool `json:"wake,omitempty"`
+}
+
+// Focused says what plain localhost leads to.
+type Focused struct {
+	Project string `json:"project"`
+	ID      string `json:"id"`
+	URL     string `json:"url"`
 }
 
 // An Environment answers an EnvRequest.

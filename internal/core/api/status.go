@@ -78,7 +78,9 @@ type Resource struct {
 	Restarts int             `json:"restarts"`
 	ExitCode *int            `json:"exit_code"`
 
-	URL       *string    `json:"url"`
+	URL *string `json:"url"`
+	// PublicURL is for browsers, and is null unless it has a hostname.
+	PublicURL *string    `json:"public_url"`
 	Optional  bool       `json:"optional"`
 	StartedAt *time.Time `json:"started_at"`
 	// CPUSeconds and MemoryBytes sum over the live processes of the resource.

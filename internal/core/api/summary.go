@@ -24,9 +24,10 @@ type ProjectSummary struct {
 
 // A ResourceSummary keeps the last crash, since a restart may follow too soon for the state to be seen.
 type ResourceSummary struct {
-	ID    string          `json:"id"`
-	State reconcile.State `json:"state"`
-	Crash Crash           `json:"crash,omitzero"`
+	ID        string          `json:"id"`
+	State     reconcile.State `json:"state"`
+	Crash     Crash           `json:"crash,omitzero"`
+	PublicURL string          `json:"public_url,omitempty"`
 }
 
 // A Crash stands for itself and for the loop that it began, if any.

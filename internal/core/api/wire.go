@@ -49,6 +49,7 @@ const (
 	Discard     Method[Selection, struct{}]              = "discard"
 	Pull        Method[PullRequest, PullEvent]           = "pull"
 	Checkouts   Method[spec.Location, []CheckoutSummary] = "checkouts"
+	Focus       Method[Selection, Focused]               = "focus"
 	// Applied lists the projects, each with its last applied file.
 	Applied Method[struct{}, []Selection] = "applied"
 	// Remember puts a project on the dashboard, and starts nothing.

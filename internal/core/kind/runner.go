@@ -114,6 +114,12 @@ type Confining interface {
 	Confine(scope *resolve.Scope, resource *spec.Resource, declared spec.Environment, e *resolve.Environment)
 }
 
+// A Vouching runner's resources can have a hostname.
+type Vouching interface {
+	// Vouch returns an error unless the listeners on a port are the resource's own.
+	Vouch(id string, port int, listeners []probes.Listener) error
+}
+
 // A Shared runner's resources can run without being wanted.
 type Shared interface {
 	// ObserveUnwanted looks at a resource of which there is no trace, and which may run all the same.

@@ -50,6 +50,8 @@ type Scope struct {
 
 	// Port returns a declared port of a resource, leasing it if need be.
 	Port func(resource *spec.Resource, port spec.Port) (int, error)
+	// PublicURL returns the address of a resource that has a hostname.
+	PublicURL func(resource *spec.Resource) string
 	// Refer answers a reference to a resource.
 	Refer func(scope *Scope, resource *spec.Resource, reference spec.Reference) (Value, error)
 	// Epoch names the present contents of a resource.

@@ -27,6 +27,8 @@ type Settings struct {
 
 	// Address is where the dashboard, REST and MCP are served; its port may be 0.
 	Address netip.AddrPort
+	// ProxyPort and ProxyTLSPort are where hostnames are served. Either may be 0.
+	ProxyPort, ProxyTLSPort int
 
 	LogBufferLines  int
 	LogFileMaxBytes int
@@ -90,6 +92,8 @@ func Load() (Settings, error) {
 		DataDir:          dataDir,
 		envFile:          named,
 		Address:          r.address(),
+		ProxyPort:        r.port("PADDOCK_PROXY_PORT", 4580),
+		ProxyTLSPort:     r.port("PADDOCK_PROXY_TLS_PORT", 4543),
 		LogBufferLines:   r.number("PADDOCK_LOG_BUFFER_LINES", 2000, 1),
 		LogFileMaxBytes:  r.number("PADDOCK_LOG_FILE_MAX_BYTES", 5<<20, 1),
 		LogPersist:       r.boolean("PADDOCK_LOG_PERSIST", true),
@@ -199,11 +203,15 @@ func (r *reader) address() netip.AddrPort {
 	if !host.IsLoopback() {
 		r.mistakes = append(r.mistakes, fmt.Errorf("PADDOCK_HOST is %q, but paddock serves loopback alone; use 127.0.0.1 or ::1, and an SSH tunnel from elsewhere", text))
 	}
-	port := r.number("PADDOCK_PORT", 4599, 0)
+	return netip.AddrPortFrom(host, uint16(r.port("PADDOCK_PORT", 4599)))
+}
+
+func (r *reader) port(name string, fallback int) int {
+	port := r.number(name, fallback, 0)
 	if port > math.MaxUint16 || port == leases.PaseoPort {
-		r.mistakes = append(r.mistakes, fmt.Errorf("PADDOCK_PORT is %d; use a port up to 65535 other than Paseo's %d, or 0 to pick one", port, leases.PaseoPort))
+		r.mistakes = append(r.mistakes, fmt.Errorf("%s is %d; use a port up to 65535 other than Paseo's %d, or 0 to pick one", name, port, leases.PaseoPort))
 	}
-	return netip.AddrPortFrom(host, uint16(port))
+	return port
 }
 
 func (r *reader) milliseconds(name string, fallback int) time.Duration {

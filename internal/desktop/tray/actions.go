@@ -71,6 +71,8 @@ func (t *Tray) open(path string) {
 	t.report("Cannot open the dashboard", openWindow(t.ctx, t.client, path))
 }
 
+func (t *Tray) browse(url string) { t.report("Cannot open "+url, desktop.Browse(url)) }
+
 func openWindow(ctx context.Context, supervisor *client.Client, path string) error {
 	url, err := client.Call(ctx, supervisor, api.Dashboard, struct{}{})
 	if err != nil {

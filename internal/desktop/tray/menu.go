@@ -3,12 +3,12 @@ package tray
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 
@@ -126,7 +126,13 @@ func (t *Tray) projectMenu(project api.ProjectSummary) []Item {
 		button("stop", "Stop", project.Status != "stopped", func() { t.stop(project) }),
 		{},
 	}
-	for _, resource := range project.Resources[:min(len(project.Resources), mostResources)] {
+	shown := project.Resources[:min(len(project.Resources), mostResources)]
+	for _, resource := range shown {
+		if address, err := url.Parse(resource.PublicURL); err == nil && address.Host != "" {
+			items = append(items, button("name "+resource.ID, address.Hostname(), true, func() { t.browse(resource.PublicURL) }))
+		}
+	}
+	for _, resource := range shown {
 		page := "/applications/" + api.ApplicationID(project.ID, resource.ID)
 		items = append(items, button("resource "+resource.ID, resource.ID+": "+string(resource.State), true, func() { t.open(page) }))
 	}

@@ -41,7 +41,7 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 		}
 	}
 	file = withNamedJobs(file, request.Names)
-	s.Down = false
+	s.Down, s.Asleep = false, s.Asleep && request.Mode == ModeReapply
 	if request.Throwaway {
 		s.ThrowawayOf = request.Holder
 	}

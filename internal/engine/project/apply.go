@@ -37,6 +37,7 @@ var errOutdated = errors.New("outdated")
 // apply proposes and commits, and begins again if another request came between.
 // It does nothing unless stillWanted holds for the state that it would replace.
 func (p *Project) apply(ctx context.Context, pr *proposer, stillWanted func(desired.State) bool) (api.Accepted, error) {
+	defer p.Use()()
 	ctx, pending := p.applies.begin(ctx)
 	defer p.applies.end(pending)
 	for {
@@ -82,7 +83,11 @@ func (p *Project) commit(ctx context.Context, proposed proposal, pending *pendin
 	change.Next.Rebase(proposed.base.State, change.Before.State)
 	change.Next.Stop(p.applies.stoppedDuring(pending))
 	p.resolving.Pipes.Adopt(pipes)
-	if err := change.Commit(); err != nil {
+	err := p.leaseNames(change.Next.Spec)
+	if err == nil {
+		err = change.Commit()
+	}
+	if err != nil {
 		proposed.leases.Undo()
 		return api.Accepted{}, fmt.Errorf("%w; nothing was changed", err)
 	}

@@ -17,6 +17,7 @@ func (p *Project) Attach(ctx context.Context, selection api.Selection, receive f
 	if err != nil {
 		return err
 	}
+	defer p.Use()()
 	output, leave := terminal.View()
 	defer leave()
 	defer context.AfterFunc(ctx, leave)()

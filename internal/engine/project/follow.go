@@ -30,6 +30,9 @@ type follower struct {
 // Follow reports progress until the goal is reached or out of reach. For a
 // holder it goes on, and reports each time that things have come to rest.
 func (p *Project) Follow(ctx context.Context, request api.FollowRequest, emit func(api.Event) error) error {
+	if len(request.Up) > 0 {
+		defer p.Use()()
+	}
 	f := &follower{project: p, request: request, told: map[string]api.Resource{}, wait: wait.Begin(time.Now(), request.Settle)}
 	for cursor := request.Notices; ; {
 		var view *reconcile.View

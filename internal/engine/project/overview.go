@@ -82,7 +82,7 @@ func (p *Project) Summary(ctx context.Context, table *ProcessTable) api.ProjectS
 	summary := api.ProjectSummary{Project: overview.Project, Location: p.Location()}
 	for _, r := range overview.Resources {
 		tally.Add(r.State, r.Enabled)
-		summary.Resources = append(summary.Resources, api.ResourceSummary{ID: r.ID, State: r.State, Crash: p.crashes.last(r.ID)})
+		summary.Resources = append(summary.Resources, api.ResourceSummary{ID: r.ID, State: r.State, Crash: p.crashes.last(r.ID), PublicURL: api.Value(r.PublicURL)})
 	}
 	summary.Status = tally.Status()
 	return summary

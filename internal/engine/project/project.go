@@ -19,6 +19,7 @@ import (
 	"github.com/paddock-run/paddock/internal/engine/data"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/internal/engine/driver"
+	"github.com/paddock-run/paddock/internal/engine/names"
 	"github.com/paddock-run/paddock/internal/engine/ports"
 	"github.com/paddock-run/paddock/internal/engine/resolver"
 	"github.com/paddock-run/paddock/internal/engine/runners"
@@ -43,6 +44,9 @@ type Shared struct {
 	Data      data.Keeper
 	Warnings  Warnings
 	Checkouts *checkout.Registry
+	Names     *names.Table
+	// ProxyServes is false while the proxy lacks a port that it needs.
+	ProxyServes atomic.Bool
 	// Log is the supervisor's own.
 	Log *slog.Logger
 	// URL is the dashboard's. It is set before any client is served.
@@ -50,6 +54,10 @@ type Shared struct {
 
 	// Stranger returns an error that names the holder of a port, if it has one.
 	Stranger func(port int) error
+	// UpdateProxy is told when a project may have come to need the proxy, or ceased to.
+	UpdateProxy func(*Project) error
+	// IsOwnPort is true of a port that no request is passed on to.
+	IsOwnPort func(port int) bool
 	// Find returns the project of another folder.
 	Find func(spec.Location) (*Project, error)
 	// Changed is told of each pass of a loop, and Removed of a project that deleted itself.
@@ -79,6 +87,9 @@ type Project struct {
 	applies  applies
 	watches  watches
 	deleting deleting
+	usage    usage
+	// vouched maps an id to its vouching.
+	vouched sync.Map
 }
 
 // Open reads a project's stored state, adopts what it records, and begins to converge.
@@ -86,7 +97,7 @@ type Project struct {
 func Open(shared *Shared, id string) (*Project, error) {
 	p := &Project{ID: id, shared: shared}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
-	p.drifts.wake = make(chan struct{}, 1)
+	p.drifts.wake, p.usage.rearm = make(chan struct{}, 1), make(chan struct{}, 1)
 	var err error
 	p.store, err = store.Open(store.Options{
 		Dir: shared.Settings.ProjectDir(id), ReadOnly: shared.ReadOnly, Evicted: &shared.Evicted,
@@ -134,7 +145,7 @@ func (p *Project) openRunners(resumed <-chan struct{}) (err error) {
 	p.runners, err = runners.Open(shared.Kinds, host, p.mainForStandIns, shared.Log.With("project", p.ID))
 	p.resolving = resolver.Project{
 		ID: p.ID, Location: p.store.Location, HashKey: p.store.HashKey, Runners: p.runners, Pipes: &resolve.Pipes{}, Stranger: shared.Stranger,
-		Worktree: p.worktreeFor,
+		Worktree: p.worktreeFor, PublicURL: p.publicURL,
 	}
 	p.driver.Resolver = p.resolving
 	return err

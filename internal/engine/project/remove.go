@@ -88,7 +88,7 @@ func (p *Project) Remove(ctx context.Context) error {
 	change := p.store.Begin()
 	defer change.End()
 	defer shared.Changed()
-	return failures.Join(shared.Leases.Flush(), shared.Logs.Remove(p.ID), os.RemoveAll(shared.Settings.PassedSteps(p.ID)), change.RemoveFiles())
+	return failures.Join(shared.Leases.Flush(), shared.Names.Release(p.ID), shared.Logs.Remove(p.ID), os.RemoveAll(shared.Settings.PassedSteps(p.ID)), change.RemoveFiles())
 }
 
 // forgetAll empties the file, so that the loop forgets the finished jobs that `down` keeps.

@@ -21,6 +21,11 @@ func (p *Project) Clusters(ctx context.Context, request api.EnvRequest) ([]api.C
 
 // resolveForCaller goes by the caller's file and environment. Ports are leased if need be, so that a later `up` uses the same.
 func resolveForCaller[T any](ctx context.Context, p *Project, request api.EnvRequest, work func(*resolver.Resolver, []string) (T, error)) (T, error) {
+	if request.Wake {
+		if err := p.wakeFor(ctx); err != nil {
+			return *new(T), err
+		}
+	}
 	state := p.State().Clone()
 	state.Spec, state.Caller = orApplied(state, request.Spec, request.Caller)
 	r := p.resolving.Resolver(state, p.shared.Leases)
@@ -33,7 +38,7 @@ func resolveForCaller[T any](ctx context.Context, p *Project, request api.EnvReq
 		return answer, err
 	}
 	// Leases must belong to a project that `prune` can find, and generated passwords come from its key.
-	return answer, failures.Join(p.store.SaveIdentity(), p.shared.Leases.Flush())
+	return answer, failures.Join(p.store.SaveIdentity(), p.shared.Leases.Flush(), p.leaseFirstName(state.Spec))
 }
 
 // ResolveStep expands a step against the project as it stands. It stores nothing.

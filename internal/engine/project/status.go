@@ -134,6 +134,14 @@ func (p *Project) describe(id string, declared *spec.Resource, status reconcile.
 	if endpoint := p.shared.Kinds.MainEndpoint(declared); endpoint.IsHTTP() && resource.Port != nil {
 		resource.URL = new(endpoint.URL(*resource.Port))
 	}
+	state := p.State()
+	// Only what was applied has its name.
+	if applied := state.Spec.Resource(id); applied != nil {
+		resource.PublicURL = api.OrNil(p.publicURL(state.Spec, applied))
+	}
+	if state.Asleep && state.IsWanted(id) && resource.State == reconcile.Stopped {
+		resource.State, resource.Reason = reconcile.Asleep, nil
+	}
 	if drift := p.drifts.of(id); len(drift) > 0 && resource.State == reconcile.Ready {
 		resource.Drift, resource.Reason = drift, new(describeDrift(drift))
 	}

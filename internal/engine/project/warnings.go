@@ -18,6 +18,13 @@ func (w *Warnings) Add(warning error) {
 	w.untold = append(w.untold, warning)
 }
 
+// AddOnce is Add, unless the same is waiting to be told.
+func (w *Warnings) AddOnce(warning error) {
+	if !slices.Contains(texts(w.peek()), warning.Error()) {
+		w.Add(warning)
+	}
+}
+
 func (w *Warnings) peek() []error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -37,6 +37,10 @@ func (p *Project) updateWatches() {
 	w.updating.Lock()
 	defer w.updating.Unlock()
 	state := p.State()
+	if err := p.shared.UpdateProxy(p); err != nil {
+		p.warnings.AddOnce(err)
+	}
+	p.watchUsage(state)
 	if state.Spec.Linked != nil {
 		w.awaitRemoval.Do(func() { go p.stopOnceRemoved() })
 	}

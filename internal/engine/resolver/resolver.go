@@ -28,7 +28,8 @@ type Project struct {
 	// Pipes holds what the last apply read from env files that are FIFOs.
 	Pipes *resolve.Pipes
 	// Stranger returns an error that names the holder of a port, if it has one.
-	Stranger func(port int) error
+	Stranger  func(port int) error
+	PublicURL func(file *spec.Project, resource *spec.Resource) string
 	// Worktree is asked only of a file that is Linked.
 	Worktree func(file *spec.Project) *resolve.Worktree
 }
@@ -55,7 +56,8 @@ func (p Project) Resolver(state desired.State, table ports.Table) *Resolver {
 	r.Scope = &resolve.Scope{
 		Location: p.Location(), Project: state.Spec, Caller: state.Caller, Remembered: state.Remembered, HashKey: p.HashKey, Pipes: p.Pipes,
 		Port: r.port, Confine: r.confine, Refer: r.refer, Epoch: r.epoch,
-		MainDir: func() string { return checkout.MainDir(r.Scope.Location.Dir) },
+		PublicURL: func(resource *spec.Resource) string { return p.PublicURL(state.Spec, resource) },
+		MainDir:   func() string { return checkout.MainDir(r.Scope.Location.Dir) },
 	}
 	if state.Spec != nil && state.Spec.Linked != nil {
 		r.Scope.Worktree = p.Worktree(state.Spec)

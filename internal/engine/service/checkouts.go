@@ -48,7 +48,9 @@ func summarizeCheckout(status api.Status, data []api.StoredData) api.CheckoutSum
 	for _, resource := range status.Resources {
 		tally.Add(resource.State, true)
 		row.MemoryBytes += api.Value(resource.MemoryBytes)
-		if resource.URL != nil && resource.PID != nil {
+		if resource.PublicURL != nil {
+			row.URLs = append(row.URLs, *resource.PublicURL)
+		} else if resource.URL != nil && resource.PID != nil {
 			row.URLs = append(row.URLs, *resource.URL)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,7 +54,11 @@ func (s *Service) StopAll(ctx context.Context, request api.StopRequest) ([]api.S
 			if (p.State().Spec.Linked != nil) != linked {
 				continue
 			}
-			if running := p.Leftovers(); len(running.Stopped) > 0 {
+			running := p.Leftovers()
+			if state := p.State(); state.Asleep {
+				running.Stopped = slices.Sorted(maps.Keys(state.Wanted))
+			}
+			if len(running.Stopped) > 0 {
 				stopped = append(stopped, api.Stopped{Path: running.Path, Stopped: running.Stopped})
 			}
 			stops.Go(func() {

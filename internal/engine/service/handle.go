@@ -46,6 +46,8 @@ func (s *Service) Handle(ctx context.Context, x api.Exchange) error {
 		return answer(ctx, x, api.Discard, s.Discard)
 	case string(api.Checkouts):
 		return answer(ctx, x, api.Checkouts, s.Checkouts)
+	case string(api.Focus):
+		return answer(ctx, x, api.Focus, s.Focus)
 	case string(api.Applied):
 		return answer(ctx, x, api.Applied, s.Applied)
 	case string(api.Remember):

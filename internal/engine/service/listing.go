@@ -25,15 +25,11 @@ func (s *Service) Locations(ctx context.Context) (all []spec.Location) {
 // LocationOf returns the one of Locations that has this id. It waits for no other project to open.
 func (s *Service) LocationOf(id string) (location spec.Location, found bool) {
 	s.projects.openStored()
-	e := s.projects.snapshot()[id]
-	if e == nil {
+	p := s.projects.byID(id)
+	if p == nil || !p.IsListed() {
 		return location, false
 	}
-	<-e.opened
-	if e.err != nil || !e.project.IsListed() {
-		return location, false
-	}
-	return e.project.Location(), true
+	return p.Location(), true
 }
 
 // Applied returns the last applied file of every project that has one.

@@ -112,6 +112,18 @@ func (ps *projects) openStored() {
 	}
 }
 
+// byID waits for a project that is opening, and is nil for one that is not open.
+func (ps *projects) byID(id string) *project.Project {
+	ps.mu.Lock()
+	e := ps.entries[id]
+	ps.mu.Unlock()
+	if e == nil {
+		return nil
+	}
+	<-e.opened
+	return e.project
+}
+
 func (ps *projects) snapshot() map[string]*entry {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -16,6 +17,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/internal/engine/data"
+	"github.com/paddock-run/paddock/internal/engine/names"
 	"github.com/paddock-run/paddock/internal/engine/ports"
 	"github.com/paddock-run/paddock/internal/engine/project"
 	"github.com/paddock-run/paddock/internal/engine/store"
@@ -32,6 +34,11 @@ type Service struct {
 	// noURL is why there is no dashboard.
 	noURL error
 
+	// proxying guards the two fields below it. proxyUsers says of each project that needs the proxy whether it needs TLS.
+	proxying   sync.Mutex
+	proxy      Proxy
+	proxyUsers map[string]bool
+	proxyPorts atomic.Value
 	// changed is told when a project's loop has made a pass.
 	changed  func()
 	passMu   sync.Mutex
@@ -77,17 +84,21 @@ func Look(config settings.Settings, kinds kind.Registry) (*Service, error) {
 }
 
 func newService(options Options, readOnly bool) (*Service, error) {
-	s := &Service{changed: options.Changed}
+	s := &Service{changed: options.Changed, proxyUsers: map[string]bool{}}
 	s.shared = &project.Shared{
 		Settings: options.Settings, Kinds: options.Kinds, ReadOnly: readOnly, Log: options.Log,
 		Data:     data.Keeper{Kinds: options.Kinds, DataDir: options.Settings.DataDir},
 		Stranger: s.strangerOn, Changed: s.announcePass, Removed: s.projects.closeIfUnused, Find: s.find,
+		UpdateProxy: s.updateProxy, IsOwnPort: s.isOwnPort,
 	}
 	var err error
 	if s.shared.Checkouts, err = checkout.Open(options.Settings); errors.Is(err, state.ErrNewer) {
 		return nil, store.RefuseNewer(err)
 	}
 	s.warnOf(err)
+	if s.shared.Names, err = names.Open(options.Settings, readOnly, s.shared.Warnings.Add); err != nil {
+		return nil, err
+	}
 	s.projects.shared, s.projects.entries = s.shared, map[string]*entry{}
 	stored, err := store.Load[[]leases.Lease](s.path("leases.json"), readOnly, s.shared.Warnings.Add)
 	if err != nil && !errors.Is(err, state.ErrCorrupt) {

@@ -24,6 +24,8 @@ type Main interface {
 	Source(id, kindName string) (kind.Source, error)
 	// View does no I/O.
 	View() *reconcile.View
+	// Use keeps it awake until end is called.
+	Use() (end func())
 	// Want starts a resource there, unless it runs already.
 	Want(ctx context.Context, id string) error
 }
@@ -74,6 +76,7 @@ func (r *Runner) follow(id string, rec record) *instance {
 }
 
 func (in *instance) relayPasses(wake func()) {
+	defer in.main.Use()()
 	for {
 		view := in.main.View()
 		wake()

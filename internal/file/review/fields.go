@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -89,7 +90,12 @@ func stepFields(step spec.Step) fields {
 func projectFields(p *spec.Project) fields {
 	f := fields(kind.EnvironmentFields(p.Environment))
 	f.add("name", p.Name)
+	if p.HTTPS {
+		f.add("https", "true")
+	}
+	f.addDuration("sleep_after", p.SleepAfter)
 	if w := p.Worktrees; w != nil {
+		f.addDuration("worktrees.sleep_after", w.SleepAfter)
 		f.add("worktrees.data", w.Data)
 		f.add("worktrees.share", strings.Join(w.Share, ", "))
 	}
@@ -97,6 +103,12 @@ func projectFields(p *spec.Project) fields {
 		f.add("applications."+application.Name+".description", application.Description)
 	}
 	return f
+}
+
+func (f *fields) addDuration(path string, duration time.Duration) {
+	if duration != 0 {
+		f.add(path, duration.String())
+	}
 }
 
 // withoutDefaults leaves out of something new what its author need not have written.

@@ -1,7 +1,8 @@
 // What the supervisor sends. internal/web/board and internal/core/api define the same shapes.
 
-export type State = "stopped" | "waiting" | "blocked" | "starting" | "ready" | "unhealthy" | "stopping" | "crashed" | "done";
-export type Status = "ready" | "partial" | "starting" | "stopping" | "failed" | "stopped";
+export type State =
+  "stopped" | "asleep" | "waiting" | "blocked" | "starting" | "ready" | "unhealthy" | "stopping" | "crashed" | "done";
+export type Status = "ready" | "partial" | "starting" | "stopping" | "failed" | "stopped" | "asleep";
 
 export interface Resource {
   id: string;
@@ -14,6 +15,7 @@ export interface Resource {
   restarts: number;
   exit_code: number | null;
   url: string | null;
+  public_url: string | null;
   optional: boolean;
   /** Set while there is something to stop. */
   started_at: string | null;

@@ -15,7 +15,7 @@ export function apply(project: Project, revision: string): Promise<unknown> {
 }
 
 const canStop = (r: Resource) => r.started_at !== null || (r.state !== "stopped" && r.state !== "done");
-const canStart = (r: Resource) => r.state === "stopped" || r.state === "crashed" || r.state === "blocked";
+const canStart = (r: Resource) => r.state === "stopped" || r.state === "asleep" || r.state === "crashed" || r.state === "blocked";
 
 interface Props {
   project: Project;

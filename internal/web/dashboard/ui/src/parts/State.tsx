@@ -12,6 +12,7 @@ const tones: Record<State | Status, string> = {
   crashed: "bad",
   failed: "bad",
   stopped: "off",
+  asleep: "off",
 };
 
 export const toneOf = (state: State | Status): string => tones[state];
