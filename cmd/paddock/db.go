@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
+	"github.com/paddock-run/paddock/probes"
 	"github.com/urfave/cli/v3"
 )
 
@@ -84,7 +85,7 @@ func (in *invocation) chosenCluster(ctx context.Context, from *client.Client) (d
 		return dbtools.Cluster{}, err
 	}
 	selection.Names = []string{id}
-	clusters, err := client.Call(ctx, from, api.Clusters, api.EnvRequest{Selection: selection, Caller: callerEnvironment(), Wake: true})
+	clusters, err := client.Call(ctx, from, api.Clusters, api.EnvRequest{Selection: selection, Caller: callerEnvironment(), Wake: true, User: probes.Self()})
 	if err != nil {
 		return dbtools.Cluster{}, err
 	}

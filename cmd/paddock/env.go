@@ -8,6 +8,7 @@ import (
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/probes"
 	"github.com/urfave/cli/v3"
 )
 
@@ -57,5 +58,10 @@ func (in *invocation) environment(ctx context.Context, names []string) (api.Envi
 		return api.Environment{}, err
 	}
 	selection.Names = names
-	return client.Call(ctx, in.supervisor(), api.Env, api.EnvRequest{Selection: selection, Caller: callerEnvironment(), Wake: in.Name == "exec"})
+	request := api.EnvRequest{Selection: selection, Caller: callerEnvironment()}
+	if in.Name == "exec" {
+		// This process is about to become the command.
+		request.Wake, request.User = true, probes.Self()
+	}
+	return client.Call(ctx, in.supervisor(), api.Env, request)
 }

@@ -136,8 +136,8 @@ func TestATakenProxyPortStopsNothing(t *testing.T) {
 	contains(t, w.run("up", "-d").stderr, fmt.Sprintf("hostnames are not served, since port %d is held by", port), fmt.Sprint("pid ", stranger.cmd.Process.Pid))
 	stranger.signal(os.Kill)
 	stranger.wait()
-	w.run("up", "-d")
-	equal(t, "once it is free", visit(w.publicURL("web")+"/folder"), "200 project")
+	address := w.publicURL("web")
+	w.eventually("it takes the port once that is free", func() bool { return visit(address+"/folder") == "200 project" })
 }
 
 func TestClientsPastTheLimitAreRefused(t *testing.T) {

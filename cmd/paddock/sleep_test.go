@@ -55,6 +55,30 @@ processes:
 	equal(t, "a query, which wakes it", w.dbRows("select 1"), "[[1]]")
 }
 
+func TestACommandWakesWhatItNamesAndKeepsItAwake(t *testing.T) {
+	w := newWorld(t, "sleep_after: 1s\n"+named+`
+  broken: {command: 'echo ran >> runs; exit 1', once: true}
+  slow: {command: sleep 600, ready: {exec: 'test ! -f stuck'}}
+`)
+	w.exits(1, "up", "-d")
+	w.awaitState("slow", reconcile.Asleep)
+	equal(t, "the failed job's state", w.resource("broken").State, reconcile.Crashed)
+	w.write("stuck", "")
+	command := w.start("paddock", "exec", "web", "--", "sh", "-c", "echo begun; until test -f enough; do sleep 0.05; done")
+	command.await("begun")
+	must(t, os.Remove(w.path("stuck")))
+	w.awaitState("slow", reconcile.Ready)
+
+	unused := w.in("unused")
+	unused.write("paddock.yaml", "sleep_after: 2s\n"+named)
+	unused.run("up", "-d")
+	unused.awaitState("web", reconcile.Asleep)
+	equal(t, "its state while the command runs", w.resource("web").State, reconcile.Ready)
+	w.write("enough", "")
+	w.awaitState("web", reconcile.Asleep)
+	equal(t, "the failed job's runs", w.read("runs"), "ran\n")
+}
+
 func TestWhatIsInUseStaysAwake(t *testing.T) {
 	const sleepy = "sleep_after: 1s\n" + named
 	main := inGit(newWorld(t, sleepy+"worktrees: {share: [web]}\n"))

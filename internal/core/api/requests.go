@@ -135,6 +135,8 @@ type EnvRequest struct {
 	Caller verbatim.Map `json:"caller"`
 	// Wake is for a caller that is about to use what runs. It counts as use, and starts what sleeps.
 	Wake bool `json:"wake,omitempty"`
+	// User, if set, is a process that keeps the project awake for as long as it lives.
+	User probes.Identity `json:"user,omitzero"`
 }
 
 // Focused says what plain localhost leads to.

@@ -32,6 +32,8 @@ type State struct {
 	ThrowawayOf probes.Identity `json:"throwaway_of,omitzero"`
 	// Asleep is true while all that is wanted is stopped for lack of use.
 	Asleep bool `json:"asleep,omitempty"`
+	// Failed holds what had given up when it last fell asleep. That stays as it is, so that no wake runs it again.
+	Failed map[string]bool `json:"failed,omitempty"`
 	// Down is true from `down` until the next apply.
 	Down bool `json:"down,omitempty"`
 
@@ -155,7 +157,7 @@ func (s State) Targets(traitsOf TraitsOf) reconcile.Desired {
 		// `down` forgets finished jobs. A job with inputs is kept, since it reruns only when they change.
 		all.Declared[resource.ID] = !s.Down || traitsOf(resource).HasInputs
 		all.Optional[resource.ID], all.Needs[resource.ID] = resource.Optional, resource.Needs
-		if w, wanted := s.Wanted[resource.ID]; wanted && !s.Asleep {
+		if w, wanted := s.Wanted[resource.ID]; wanted && (!s.Asleep || s.Failed[resource.ID]) {
 			all.Targets = append(all.Targets, reconcile.Target{Resource: resource, Fields: w.Fields, Generation: w.Generation, Blocked: w.Blocked, Recheck: w.Recheck})
 		}
 	}

@@ -127,14 +127,15 @@ func (v *Visit) Dial(ctx context.Context) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		address, err := v.project.ownListener(v.id, status)
+		addresses, err := v.project.ownAddresses(v.id, status)
 		if err != nil {
 			// The look may have met the moment in which it ended.
-			if _, again := v.project.ownListener(v.id, status); again != nil {
+			if _, again := v.project.ownAddresses(v.id, status); again != nil {
 				return nil, v.refusal(reconcile.Unhealthy, err.Error())
 			}
-		} else if address.IsValid() {
-			if conn, err := new(net.Dialer).DialContext(ctx, "tcp", address.String()); err == nil {
+		}
+		for _, address := range addresses {
+			if conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(address, strconv.Itoa(status.Ports[""]))); err == nil {
 				return conn, nil
 			}
 		}
@@ -155,33 +156,34 @@ type vouching struct {
 	listeners []probes.Listener
 }
 
-// ownListener returns a zero address if nothing listens on loopback.
-func (p *Project) ownListener(id string, status reconcile.Status) (netip.AddrPort, error) {
+// ownAddresses returns those on loopback at which a resource may be listening.
+func (p *Project) ownAddresses(id string, status reconcile.Status) (addresses []string, err error) {
 	port := status.Ports[""]
 	if p.shared.IsOwnPort(port) {
-		return netip.AddrPort{}, fmt.Errorf("port %d is one that paddock never passes requests to", port)
+		return nil, fmt.Errorf("port %d is one that paddock never passes requests to", port)
 	}
 	listeners, err := probes.Listeners(port)
 	if err != nil || len(listeners) == 0 {
-		return netip.AddrPort{}, err
+		return nil, err
 	}
 	// On macOS a new socket on the same address looks like the old.
 	last, _ := p.vouched.Load(id)
 	if known, _ := last.(vouching); runtime.GOOS != "linux" || !known.startedAt.Equal(status.StartedAt) || !slices.Equal(known.listeners, listeners) {
 		if err := runners.Ask(p.runners, status.Kind, id, func(runner kind.Vouching) error { return runner.Vouch(id, port, listeners) }); err != nil {
-			return netip.AddrPort{}, err
+			return nil, err
 		}
 		p.vouched.Store(id, vouching{status.StartedAt, listeners})
 	}
 	for _, listener := range listeners {
 		switch address := listener.Address.Unmap(); {
 		case address.IsLoopback():
-			return netip.AddrPortFrom(address, uint16(port)), nil
+			addresses = append(addresses, address.String())
 		case address == netip.IPv4Unspecified():
-			return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), uint16(port)), nil
+			addresses = append(addresses, "127.0.0.1")
 		case address.IsUnspecified():
-			return netip.AddrPortFrom(netip.IPv6Loopback(), uint16(port)), nil
+			// Such a socket mostly takes IPv4 too, and loopback may have no IPv6.
+			addresses = append(addresses, "::1", "127.0.0.1")
 		}
 	}
-	return netip.AddrPort{}, nil
+	return addresses, nil
 }

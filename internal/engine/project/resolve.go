@@ -22,7 +22,7 @@ func (p *Project) Clusters(ctx context.Context, request api.EnvRequest) ([]api.C
 // resolveForCaller goes by the caller's file and environment. Ports are leased if need be, so that a later `up` uses the same.
 func resolveForCaller[T any](ctx context.Context, p *Project, request api.EnvRequest, work func(*resolver.Resolver, []string) (T, error)) (T, error) {
 	if request.Wake {
-		if err := p.wakeFor(ctx); err != nil {
+		if err := p.wakeFor(ctx, request); err != nil {
 			return *new(T), err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -20,6 +21,8 @@ type usage struct {
 	mu    sync.Mutex
 	users int
 	last  time.Time
+	// wakes counts those that are under way.
+	wakes atomic.Int32
 	// watching starts the one goroutine that looks, and rearm tells it that the state has changed.
 	watching sync.Once
 	rearm    chan struct{}
@@ -125,7 +128,12 @@ func (p *Project) sleepIfDue() {
 	if u.users > 0 || limit == 0 || time.Since(u.last) < limit || len(change.Next.Wanted) == 0 {
 		return
 	}
-	change.Next.Asleep = true
+	change.Next.Asleep, change.Next.Failed = true, map[string]bool{}
+	for id, status := range p.view().Resources {
+		if status.State == reconcile.Crashed && !status.Live && status.RetryAt.IsZero() {
+			change.Next.Failed[id] = true
+		}
+	}
 	p.notify("", "unused for "+limit.String()+", so it sleeps until the next request")
 	p.commitLess(change)
 }
@@ -139,16 +147,37 @@ func (p *Project) wake(why string) {
 	}
 	change.Next.Asleep = false
 	p.shared.Log.Info("wake", "project", p.ID, "cause", why)
+	p.usage.wakes.Add(1)
 	p.commitLess(change)
+	go func(ids []string) {
+		defer p.usage.wakes.Add(-1)
+		_ = p.awaitUp(p.ctx, ids)
+	}(slices.Collect(maps.Keys(change.Next.Wanted)))
 }
 
-// wakeFor returns once all that slept is up, or has failed; the caller then meets that failure itself.
-func (p *Project) wakeFor(ctx context.Context) error {
-	defer p.Use()()
-	if p.loop == nil || !p.State().Asleep {
+func (p *Project) awaitUp(ctx context.Context, ids []string) error {
+	return p.Follow(ctx, api.FollowRequest{Goal: api.Goal{Up: ids}}, func(api.Event) error { return nil })
+}
+
+// wakeFor returns once what a command names is up or, if it names nothing, all that keeps
+// data. If one of those fails, the command meets that failure itself.
+func (p *Project) wakeFor(ctx context.Context, request api.EnvRequest) error {
+	if p.loop == nil || p.State().Spec.IdleLimit() == 0 {
 		return nil
 	}
-	p.wake("a command needs it")
-	goal := api.Goal{Up: slices.Collect(maps.Keys(p.State().Wanted))}
-	return p.Follow(ctx, api.FollowRequest{Goal: goal}, func(api.Event) error { return nil })
+	defer p.Use()()
+	if request.User.PID != 0 {
+		go func(end func()) {
+			defer end()
+			_, _, _ = probes.AwaitExit(p.ctx, request.User)
+		}(p.Use())
+	}
+	if p.wake("a command needs it"); p.usage.wakes.Load() == 0 {
+		return nil
+	}
+	state := p.State()
+	ids, _ := state.Spec.Select(request.Names)
+	return p.awaitUp(ctx, slices.DeleteFunc(state.Spec.WithNeeds(ids), func(id string) bool {
+		return !state.IsWanted(id) || len(request.Names) == 0 && !p.shared.Kinds.Traits(state.Spec.Resource(id)).HasContents
+	}))
 }

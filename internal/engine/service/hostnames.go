@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/engine/names"
@@ -50,8 +51,22 @@ func (s *Service) updateProxy(asking *project.Project) error {
 	}
 	err := s.proxy.Listen(plain, secure)
 	s.shared.ProxyServes.Store(err == nil)
+	if err != nil && !s.retriesProxy {
+		// What sleeps cannot be woken until the port is had.
+		const pause = 3 * time.Second
+		s.retriesProxy = true
+		time.AfterFunc(pause, s.retryProxy)
+	}
 	s.proxyPorts.Store([2]int{plain, secure})
 	return err
+}
+
+func (s *Service) retryProxy() {
+	s.proxying.Lock()
+	s.retriesProxy = false
+	s.proxying.Unlock()
+	// The user has been told of the first failure.
+	_ = s.updateProxy(nil)
 }
 
 // isOwnPort is true of the dashboard's, whose guard a proxy would get past, of the proxy's, and of Paseo's.

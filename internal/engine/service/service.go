@@ -34,11 +34,12 @@ type Service struct {
 	// noURL is why there is no dashboard.
 	noURL error
 
-	// proxying guards the two fields below it. proxyUsers says of each project that needs the proxy whether it needs TLS.
-	proxying   sync.Mutex
-	proxy      Proxy
-	proxyUsers map[string]bool
-	proxyPorts atomic.Value
+	// proxying guards the three fields below it. proxyUsers says of each project that needs the proxy whether it needs TLS.
+	proxying     sync.Mutex
+	proxy        Proxy
+	proxyUsers   map[string]bool
+	retriesProxy bool
+	proxyPorts   atomic.Value
 	// changed is told when a project's loop has made a pass.
 	changed  func()
 	passMu   sync.Mutex
