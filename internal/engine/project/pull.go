@@ -10,6 +10,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/engine/resolver"
 	"github.com/paddock-run/paddock/internal/engine/runners"
+	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -64,8 +65,9 @@ func (p *Project) Pull(ctx context.Context, request api.PullRequest, emit func(a
 
 // replaceData leaves no copy behind if it fails, which a later start would swap in unasked.
 func (p *Project) replaceData(ctx context.Context, request api.ApplyRequest, r *resolver.Resolver, definitions []kind.Definition, emit func(api.PullEvent) error) (accepted api.Accepted, err error) {
-	if !p.deleting.staging.TryLock() {
-		return accepted, api.Refusef("another `paddock pull` is under way here")
+	// One that was interrupted may still be clearing up.
+	if err := probes.Poll(ctx, p.deleting.staging.TryLock); err != nil {
+		return accepted, err
 	}
 	defer p.deleting.staging.Unlock()
 	if err = p.stage(ctx, r, definitions, emit); err == nil {
