@@ -127,7 +127,7 @@ func TestATagFromBeforeARebootIsNotOurs(t *testing.T) {
 
 func TestSharedProgramsThatACommandStartsAreNeverSignalled(t *testing.T) {
 	// Each writes its pid, and the last stands for an editor or a build daemon.
-	const start = `cd "$WORLD"; tmux -S t -f /dev/null new -d 'sleep 600' && tmux -S t display -p '#{pid}' >> pids;` +
+	const start = `cd "$WORLD"; SHELL=/bin/sh tmux -S t -f /dev/null new -d 'exec sleep 600' && tmux -S t display -p '#{pid}' >> pids;` +
 		` ssh-agent -s -a "agent" | sed -n 's/^SSH_AGENT_PID=\([0-9]*\).*/\1/p' >> pids;` +
 		` (env -i setsid sh -c 'echo $$ >> pids; exec sleep 601' >/dev/null 2>&1 &); until [ $(wc -l < pids) = 3 ]; do sleep 0.01; done`
 	for name, c := range map[string]struct {

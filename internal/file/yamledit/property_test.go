@@ -151,13 +151,15 @@ func TestUndoingRestoresTheExample(t *testing.T) {
 }
 
 func BenchmarkSet(b *testing.B) {
+	// The entries are long, since a map may have only 10,000.
+	items := strings.Repeat("é, ", 110)
 	for name, layout := range map[string][3]string{
-		"block":    {"", "# c\nk%d:\n  a: [é, b] # d\n", ""},
-		"one line": {"{", "k%d: {a: é}, ", "}"},
+		"block":    {"", "# c\nk%d:\n  a: [" + items + "b] # d\n", ""},
+		"one line": {"{", "k%d: {a: [" + items + "b]}, ", "}"},
 		"comments": {"a: 1\n", "  # %d\n\n", ""},
 		"script":   {"a: |\n", "  echo %d ? x\n", ""},
 	} {
-		for _, size := range []int{1 << 20, maxBytes - 100} {
+		for _, size := range []int{1 << 20, maxBytes - 1000} {
 			var text strings.Builder
 			text.WriteString(layout[0])
 			for i := 0; text.Len() < size; i++ {
