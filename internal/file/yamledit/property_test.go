@@ -152,7 +152,7 @@ func TestUndoingRestoresTheExample(t *testing.T) {
 
 func BenchmarkSet(b *testing.B) {
 	// The entries are long, since a map may have only 10,000.
-	items := strings.Repeat("é, ", 110)
+	items := strings.Repeat("é", 220) + ", "
 	for name, layout := range map[string][3]string{
 		"block":    {"", "# c\nk%d:\n  a: [" + items + "b] # d\n", ""},
 		"one line": {"{", "k%d: {a: [" + items + "b]}, ", "}"},
