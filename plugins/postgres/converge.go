@@ -52,7 +52,7 @@ func (r *runner) survey(ctx context.Context, l launch) (*survey, error) {
 		aboutToCreate: func(name string) error {
 			return r.keep(l, func(stored *kept) {
 				if slices.Contains(stored.Declared, name) || stored.Declared == nil && stored.Epoch != "" {
-					stored.Emptied = newEpoch()
+					stored.Emptied = kind.NewEpoch()
 				}
 			})
 		},

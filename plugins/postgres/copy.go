@@ -228,7 +228,7 @@ func (r *runner) swapIn(l launch) error {
 	if !exists(l.staged()) {
 		return nil
 	}
-	if err := r.keep(l, func(stored *kept) { stored.Emptied, stored.Contents = newEpoch(), nil }); err != nil {
+	if err := r.keep(l, func(stored *kept) { stored.Emptied, stored.Contents = kind.NewEpoch(), nil }); err != nil {
 		return err
 	}
 	if err := r.host.SetAside(l.id, l.dataDir, filepath.Dir(l.dataDir)); err != nil {

@@ -3,11 +3,9 @@
 package postgres
 
 import (
-	"crypto/rand"
 	"errors"
 	"path/filepath"
 	"reflect"
-	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/runtime/state"
@@ -71,5 +69,3 @@ func (r *runner) Epoch(id string) kind.Epoch {
 	stored, _ := r.loadKept(id)
 	return kind.Epoch{Changed: stored.Epoch, Emptied: stored.Emptied}
 }
-
-func newEpoch() string { return strings.ToLower(rand.Text()[:12]) }

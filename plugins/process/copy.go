@@ -109,7 +109,7 @@ func (r *runner) Stage(ctx context.Context, definition kind.Definition) error {
 		return err
 	}
 	record := l.data.record
-	record.Epoch = newEpoch()
+	record.Epoch = kind.NewEpoch()
 	if record.Password != "" {
 		record.Password = s.runner.password(s.Scope, s.Resource).Text
 	}

@@ -3,14 +3,12 @@
 package process
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/disk"
 	"github.com/paddock-run/paddock/internal/base/failures"
@@ -75,7 +73,7 @@ func (h dataHome) fill(record dataRecord, work func() error) error {
 	if err := state.Save(h.unfinishedMark(), struct{}{}); err != nil {
 		return err
 	}
-	record.Epoch = newEpoch()
+	record.Epoch = kind.NewEpoch()
 	if err := failures.Join(disk.RemoveAll(h.files()), os.Mkdir(h.files(), 0o700), state.Save(h.recordPath(), record)); err != nil {
 		return err
 	}
@@ -87,8 +85,6 @@ func (h dataHome) fill(record dataRecord, work func() error) error {
 	}
 	return os.Remove(h.unfinishedMark())
 }
-
-func newEpoch() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Epoch implements kind.Stateful.
 func (r *runner) Epoch(id string) kind.Epoch { return kind.Epoch{Emptied: r.home(id).record().Epoch} }

@@ -71,9 +71,12 @@ func realPath(from, path string) string {
 func (c Checkout) IsLinked() bool { return c.GitDir != c.Repository }
 
 // IsAdrift reports whether it names a git directory that is not there, as after its repository was moved.
-func (c Checkout) IsAdrift() bool {
-	_, err := os.Stat(c.GitDir)
-	return c.GitDir != "" && errors.Is(err, fs.ErrNotExist)
+func (c Checkout) IsAdrift() bool { return IsMissing(c.GitDir) }
+
+// IsMissing reports whether a folder was deleted. One that merely cannot be read is not missing.
+func IsMissing(dir string) bool {
+	_, err := os.Stat(dir)
+	return dir != "" && errors.Is(err, fs.ErrNotExist)
 }
 
 // Branch returns the branch that is checked out, or the start of the commit if there is none.

@@ -3,8 +3,6 @@
 package checkout
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -132,12 +130,6 @@ func (r *Registry) Whereabouts(last spec.Location) (now spec.Location, gone bool
 		return moved, false
 	}
 	return entry.Location, entry.Replaced || IsMissing(entry.Location.Dir) || entry.Linked && entry.isUnlisted(evidence)
-}
-
-// IsMissing reports whether a folder was deleted. One that merely cannot be read is not missing.
-func IsMissing(dir string) bool {
-	_, err := os.Stat(dir)
-	return dir != "" && errors.Is(err, fs.ErrNotExist)
 }
 
 // isUnlisted reports whether its repository is there, and no longer has the worktree that it was.

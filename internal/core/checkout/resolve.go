@@ -81,8 +81,8 @@ func (r *Registry) Commit(resolution Resolution) error {
 	return r.edit(resolution.change)
 }
 
-// Settle ends a rivalry, and returns the folder's resolution. It takes the data, or leaves it to its rival.
-func (r *Registry) Settle(contested Resolution, takesData bool) (Resolution, error) {
+// Settle ends a rivalry. The folder takes the data, or leaves it to its rival.
+func (r *Registry) Settle(contested Resolution, takesData bool) error {
 	rival, location := *contested.Rival, contested.Location
 	rival.Rival = nil
 	if takesData {
@@ -90,7 +90,7 @@ func (r *Registry) Settle(contested Resolution, takesData bool) (Resolution, err
 		rival.Location = location
 		rival.Evidence, _ = evidenceOf(location)
 	}
-	return Resolution{Location: location}, r.edit(func(entries map[string]Entry) { entries[rival.Location.ID()] = rival })
+	return r.edit(func(entries map[string]Entry) { entries[rival.Location.ID()] = rival })
 }
 
 func find(entries map[string]Entry, match func(Entry) bool) (Entry, bool) {

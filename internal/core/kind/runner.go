@@ -4,6 +4,8 @@ package kind
 
 import (
 	"context"
+	"crypto/rand"
+	"strings"
 	"sync/atomic"
 
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -133,6 +135,9 @@ type Stateful interface {
 
 // An Epoch names a resource's present contents.
 type Epoch = resolve.Epoch
+
+// NewEpoch returns fresh text for a part of an Epoch.
+func NewEpoch() string { return strings.ToLower(rand.Text()[:12]) }
 
 // A Connectable runner's resources are open to the database tools.
 type Connectable interface {

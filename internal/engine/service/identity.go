@@ -88,8 +88,7 @@ func (s *Service) settleClaim(ctx context.Context, location spec.Location, claim
 			return err
 		}
 	}
-	_, err := s.shared.Checkouts.Settle(resolution, claim == api.TakeData)
-	return err
+	return s.shared.Checkouts.Settle(resolution, claim == api.TakeData)
 }
 
 // find returns the project of a folder, for another project. Only one that is stored stays open.
