@@ -69,6 +69,23 @@ func TestAClusterIsCopiedRunningOrStopped(t *testing.T) {
 	equal(t, "the rows of a copy of files", two.tableRows(), "first mine later two")
 }
 
+func TestACopyThatAPowerCutMayHaveTornIsMadeAgain(t *testing.T) {
+	feature := newMainCheckout(t).addBranchWithMigration("feature")
+	feature.run("up", "-d")
+	feature.sql("insert into t values ('doubtful')")
+	feature.run("down")
+	mark := filepath.Join(feature.stateFiles("clusters/feature-*/db/data")[0], "paddock.unsynced")
+	if _, err := os.Stat(mark); err == nil {
+		t.Fatal("down returned before the copy was on the disk")
+	}
+
+	must(t, os.WriteFile(mark, []byte(`{"version": 1, "data": {"boot": "an earlier one"}}`), 0o600))
+	contains(t, feature.run("up", "-d").stderr, "the machine went down before its copy was on the disk")
+	equal(t, "its rows", feature.tableRows(), "first mine feature")
+	equal(t, "what is set aside", len(feature.stateFiles("clusters/feature-*/db/replaced-*")), 1)
+	feature.eventually("the new copy is on the disk", func() bool { _, err := os.Stat(mark); return err != nil })
+}
+
 func (w *world) superuserURL() string {
 	w.t.Helper()
 	var kept struct {

@@ -126,7 +126,10 @@ func (r *runner) stage(ctx context.Context, l, source launch) error {
 		if err := copyCluster(ctx, install, who, source, building); err != nil {
 			return err
 		}
-		return detach(ctx, install, who, l, building)
+		if err := detach(ctx, install, who, l, building); err != nil {
+			return err
+		}
+		return markUnsynced(building)
 	})
 	if err != nil {
 		return err
@@ -231,7 +234,7 @@ func (r *runner) swapIn(l launch) error {
 	if err := r.keep(l, func(stored *kept) { stored.Emptied, stored.Contents = kind.NewEpoch(), nil }); err != nil {
 		return err
 	}
-	if err := r.host.SetAside(l.id, l.dataDir, filepath.Dir(l.dataDir)); err != nil {
+	if err := r.host.SetAside(l.id, l.dataDir, filepath.Dir(l.dataDir), kind.Pulled); err != nil {
 		return err
 	}
 	return os.Rename(l.staged(), l.dataDir)

@@ -38,6 +38,7 @@ func Open(host kind.Host) (kind.Runner, error) {
 	err := kind.Adopt(host, r.dir, func(id string, rec record) error {
 		if rec.Boot == probes.BootID() && r.relocate(id, &rec) {
 			r.follow(id, rec)
+			go r.finishSync(id, rec.DataDir)
 		}
 		return nil
 	})
@@ -171,6 +172,7 @@ func (r *runner) Stop(ctx context.Context, id string) error {
 		if err := shutDown(ctx, rec.Started, rec.DataDir); err != nil {
 			return err
 		}
+		r.finishSync(id, rec.DataDir)
 	}
 	return r.Forget(id)
 }

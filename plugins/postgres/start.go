@@ -44,6 +44,7 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 	if err != nil || c.record.Get().Failure != "" {
 		return err
 	}
+	defer func() { go r.finishSync(l.id, l.dataDir) }()
 	return c.settle(ctx, definition)
 }
 
@@ -113,6 +114,9 @@ func (r *runner) launch(ctx context.Context, l launch, rec record) (*cluster, er
 
 // prepareOwn readies a cluster of paddock's own to start, and returns the programs for the data that it then has.
 func (r *runner) prepareOwn(ctx context.Context, l launch, who account) (install pg.Install, err error) {
+	if err := r.setAsideTorn(l); err != nil {
+		return install, err
+	}
 	if err := r.fillFromMain(ctx, l); err != nil {
 		return install, err
 	}

@@ -113,7 +113,7 @@ func (r *runner) Stage(ctx context.Context, definition kind.Definition) error {
 	if record.Password != "" {
 		record.Password = s.runner.password(s.Scope, s.Resource).Text
 	}
-	err = r.host.Copy(definition.ID, string(building), disk.Usage(s.home.files()), func() error {
+	fill := func() error {
 		if err := state.Save(building.recordPath(), record); err != nil {
 			return err
 		}
@@ -134,7 +134,8 @@ func (r *runner) Stage(ctx context.Context, definition kind.Definition) error {
 			return kind.ErrSourceChanged
 		}
 		return err
-	})
+	}
+	err = r.host.Copy(definition.ID, string(building), disk.Usage(s.home.files()), func() error { return disk.SyncFilled(string(building), fill) })
 	if err != nil {
 		return err
 	}
@@ -202,7 +203,7 @@ func (r *runner) swapIn(id string) error {
 	if err == nil && isNew {
 		err = disk.RemoveAll(h.files())
 	} else if err == nil {
-		err = r.host.SetAside(id, h.files(), string(h))
+		err = r.host.SetAside(id, h.files(), string(h), kind.Pulled)
 	}
 	if err != nil {
 		return err

@@ -71,14 +71,12 @@ func SyncFilled(dir string, fill func() error) error {
 			}
 			return Sync(dir)
 		case <-time.After(every):
-			if err := syncFrom(dir, large); !errors.Is(err, fs.ErrNotExist) {
-				lost = cmp.Or(lost, err)
-			}
+			lost = cmp.Or(lost, syncFrom(dir, large))
 		}
 	}
 }
 
-// syncFrom leaves out what has fewer bytes.
+// syncFrom leaves out what has fewer bytes, and what is removed meanwhile.
 func syncFrom(dir string, bytes int64) error {
 	// Syncs that wait together share one commit of the filesystem's journal.
 	const atOnce = 16
@@ -86,15 +84,22 @@ func syncFrom(dir string, bytes int64) error {
 	syncs.SetLimit(atOnce)
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() {
-			return err
+			return unlessGone(err)
 		}
 		info, err := entry.Info()
 		if err == nil && info.Size() >= bytes {
-			syncs.Go(func() error { return syncFile(path) })
+			syncs.Go(func() error { return unlessGone(syncFile(path)) })
 		}
-		return err
+		return unlessGone(err)
 	})
 	return cmp.Or(syncs.Wait(), err)
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 func syncFile(path string) error {

@@ -60,7 +60,7 @@ func (h Host) Copy(id, dir string, bytes int64, work func() error) error {
 
 	err := ErrSourceChanged
 	for try := 0; try < tries && errors.Is(err, ErrSourceChanged); try++ {
-		if err = disk.SyncFilled(dir, work); err != nil {
+		if err = work(); err != nil {
 			_ = disk.RemoveAll(dir)
 		}
 	}
@@ -84,13 +84,16 @@ func (h Host) tellProgress(id, dir string, bytes int64, done <-chan struct{}) {
 
 const replacedPrefix = "replaced-"
 
+// Pulled is the usual reason for SetAside.
+const Pulled = "now has the data that was pulled"
+
 // SetAside keeps data that a copy replaces, in its resource's home, until `prune --data`.
-func (h Host) SetAside(id, data, home string) error {
+func (h Host) SetAside(id, data, home, why string) error {
 	err := os.Rename(data, filepath.Join(home, replacedPrefix+time.Now().Format("20060102-150405.000")))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err == nil {
-		h.Notify(id, "now has the data that was pulled; what it had is kept until `paddock prune --data`")
+		h.Notify(id, why+"; what it had is kept until `paddock prune --data`")
 	}
 	return err
 }
