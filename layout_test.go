@@ -42,15 +42,17 @@ var mayImport = map[string][]string{
 
 	"internal/supervisor": everything,
 	"internal/compat":     everything,
+	"internal/testbed":    {},
 	"cmd":                 everything,
 	"bench":               everything,
 
 	// A kind knows the engine only through internal/core/kind. Steps are clients of the supervisor.
-	"plugins/process":  upToCore,
-	"plugins/postgres": upToCore,
-	"plugins/ppd":      slices.Concat(upToCore, []string{"internal/ppd"}),
-	"plugins/pipeline": upToCore,
-	"plugins/release":  slices.Concat(upToCore, []string{"plugins/pipeline", "internal/ppd/manifest"}),
+	"plugins/process":   upToCore,
+	"plugins/postgres":  upToCore,
+	"plugins/container": slices.Concat(upToCore, []string{"plugins/process"}),
+	"plugins/ppd":       slices.Concat(upToCore, []string{"internal/ppd"}),
+	"plugins/pipeline":  upToCore,
+	"plugins/release":   slices.Concat(upToCore, []string{"plugins/pipeline", "internal/ppd/manifest"}),
 }
 
 var (

@@ -28,6 +28,8 @@ package paddock
 	applications?: {[#Name]: #Application}
 	// PostgreSQL clusters.
 	postgres?: {[#Name]: #Postgres}
+	// Containers, which docker or podman runs.
+	containers?: {[#Name]: #Container}
 	// Isolated Paseo daemons.
 	dev_daemons?: {[#Name]: #DevDaemon}
 	// How it runs in a linked git worktree. With this key, even as {}, a worktree takes ignored files and data from the main checkout.
@@ -130,7 +132,7 @@ package paddock
 	// The preset's options. It gets each as WITH_<NAME>, a list with an item on each line.
 	with?: {[#Name]: #Text | [...#Text]} @each("text, or a list of text")
 	// The scheme of its url. Only http and https are shown as links.
-	scheme: *"http" | =~"^[a-z][a-z0-9+.-]*$" @expect("a URL's scheme, such as grpc or redis")
+	scheme: *"http" | #Scheme @expect("a URL's scheme, such as grpc or redis")
 	// The host of its url.
 	host: *"localhost" | "127.0.0.1"
 	// Puts a generated password in its url. It gets LOGIN_USER and LOGIN_PASSWORD.
@@ -220,14 +222,99 @@ package paddock
 	scope: *"unit" | "session"
 }
 
+// A container. It has an image, or a folder to build one from.
+#Container: {
+	#Resource
+
+	// The image to run. It is pulled if it is not here.
+	image?: #NonEmpty
+	// A folder with a Dockerfile, relative to this file. It is built again when its files change.
+	build?: #NonEmpty | #Build @expect("a folder, or {context, dockerfile, target, args}")
+	// Replaces the image's command. A string runs under /bin/sh -c.
+	command?: #Command @expect("a shell string, or a list of arguments")
+	// Replaces the image's entrypoint. With [] it has none.
+	entrypoint?: [...#Text]
+
+	#Variables
+
+	// When false, it gets nothing of the project's env and env_file.
+	inherit: *true | bool
+	// Its main port, published on loopback.
+	port?: #PublishedPort @expect("{container: NUMBER}, with prefer or host if it matters which port it has outside")
+	// Further ports.
+	ports?: {[#Name]: #PublishedPort} @each("{container: NUMBER}, with prefer or host if it matters which port it has outside")
+	// The scheme of its url. Only http and https are shown as links.
+	scheme: *"http" | #Scheme @expect("a URL's scheme, such as grpc or redis")
+	// Serves its port at NAME.PROJECT.localhost. With true, NAME is its id.
+	hostname?: #Text @expect("true, or a name such as www")
+	// Where each is mounted inside, as /data or /data:ro. A name is a volume of the checkout's own, and ./path is that folder or file.
+	volumes?: {[string]: #NonEmpty | [...#NonEmpty]} @each("a path inside the container, or a list of them")
+	// The user that it runs as.
+	user?: #Text
+	// Its working directory, inside.
+	workdir?: #NonEmpty
+	// Further arguments of `docker run`.
+	engine_args?: [...#Text]
+	// When true it is a job: done once it exits with 0.
+	once: *false | bool
+	// How to tell that it is ready; exec runs inside. The default is the image's health check, or else that port answers.
+	ready: #Ready
+	// When to start it again. The default is on-failure, and no for a job.
+	restart: "no" | "on-failure" | "always"
+	if once {restart: *"no" | _}
+	if !once {restart: *"on-failure" | _}
+	// How many quick failures in a row are restarted.
+	max_restarts: *5 | int & >=0 @expect("a whole number, 0 or more")
+	// How to end it.
+	stop: #ContainerStop
+	// When true it gets a terminal, for `paddock attach`.
+	tty: *false | bool
+}
+
+// How an image is built.
+#Build: {
+	// The folder, relative to this file.
+	context: *"." | #NonEmpty
+	// The file to build by, relative to context. The default is Dockerfile.
+	dockerfile?: #NonEmpty
+	// The stage to build.
+	target?: #NonEmpty
+	// Values for its ARG lines.
+	args?: {[#Variable]: #Text} @keys("letters, digits, _, . and -, and starts with a letter or _")
+}
+
+// A port of a container. Outside it is leased, unless host fixes it.
+#PublishedPort: {
+	// The port inside.
+	container!: #PortNumber @expect("a number from 1 to 65535")
+	// The port to lease outside, if it is free.
+	prefer?: #PortNumber @expect("a number from 1 to 65535")
+	// Exactly this port outside.
+	host?: #PortNumber @expect("a number from 1 to 65535")
+}
+
+// How a container is ended.
+#ContainerStop: {
+	// The signal that asks it to stop. The default is the image's.
+	signal?: #Signal @expect("SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGKILL, SIGUSR1, SIGUSR2, SIGABRT or SIGWINCH")
+	// How long it has before it is killed.
+	grace: *"10s" | #Duration @expect("a duration such as 500ms, 10s or 1m30s")
+}
+
 // The environment of a project, application, process or step.
 #Environment: {
+	#Variables
+
+	// Folders, relative to repo, to put in front of PATH.
+	path?: [...#NonEmpty]
+}
+
+// Declared variables.
+#Variables: {
 	// Variables. A null unsets one.
 	env?: {[#Variable]: #Text | null} @keys("letters, digits, _, . and -, and starts with a letter or _")
 	// Files of variables, relative to repo. Later ones win.
 	env_file?: #EnvFile | [...#EnvFile] @expect("a path, or a list of paths") @each("a path or {path: PATH, required: false}")
-	// Folders, relative to repo, to put in front of PATH.
-	path?: [...#NonEmpty]
 }
 
 // A file of variables.
@@ -390,6 +477,8 @@ package paddock
 #PortNumber: int & >=1 & <=65535
 #Name:       =~"^[A-Za-z0-9][A-Za-z0-9_-]*$"
 #SQLName:    =~"^[A-Za-z0-9_][A-Za-z0-9_-]{0,62}$"
-#Variable:   =~"^[A-Za-z_][A-Za-z0-9_.-]*$"
+#Scheme: =~"^[a-z][a-z0-9+.-]*$"
+
+#Variable: =~"^[A-Za-z_][A-Za-z0-9_.-]*$"
 #Duration:   =~"^(0|([0-9]+(\\.[0-9]+)?(ms|s|m|h))+)$"
 #Signal:     =~"^(SIG)?(TERM|INT|HUP|QUIT|KILL|USR1|USR2|ABRT|WINCH)$"

@@ -41,8 +41,8 @@ func (b *builder) ports(d *declaration) []Port {
 }
 
 func (b *builder) port(d *declaration, name string, node *yamltree.Node) Port {
-	port := Port{Name: name, Fixed: node.Int(), Prefer: node.Get("prefer").Int()}
-	at := cmp.Or(node.Get("prefer"), node).Position
+	port := Port{Name: name, Fixed: cmp.Or(node.Get("host"), node).Int(), Prefer: node.Get("prefer").Int()}
+	at := cmp.Or(node.Get("prefer"), node.Get("host"), node).Position
 	number := port.Fixed + port.Prefer
 	var unfit error
 	if d.kind.checkPort != nil {
@@ -61,7 +61,7 @@ func (b *builder) port(d *declaration, name string, node *yamltree.Node) Port {
 }
 
 func (b *builder) warnAboutOverwrittenVariable(d *declaration, variable string) {
-	if entry := d.Value.Get("env").Entry(variable); entry.Value != nil {
+	if entry := d.Value.Get("env").Entry(variable); entry.Value != nil && !d.kind.setsNoVariables {
 		b.Warnf(entry.KeyAt, "this has no effect, as the declared port of %q sets %s; remove it", d.id, variable)
 	}
 }

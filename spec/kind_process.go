@@ -94,14 +94,21 @@ func templatesInProcess(r *Resource) []Template {
 	if p == nil {
 		return nil
 	}
-	var send []Template
-	if p.Ready.Reply != nil {
-		send = append(send, p.Ready.Reply.Send)
+	return slices.Concat(p.templates(), []Template{p.Repo, p.Dir}, p.Environment.templates(), p.Command.templates(), p.Ready.templates(), p.Stop.Command.templates())
+}
+
+func (r Ready) templates() []Template {
+	templates := append(r.Exec.templates(), r.TCP, r.HTTP)
+	if r.Reply != nil {
+		templates = append(templates, r.Reply.Send)
 	}
-	return slices.Concat(
-		send, p.templates(),
-		[]Template{p.Repo, p.Dir, p.Ready.TCP, p.Ready.HTTP}, p.Environment.templates(),
-		p.Command.templates(), p.Ready.Exec.templates(), p.Stop.Command.templates())
+	return templates
+}
+
+func (b *builder) checkJobRestart(node *yamltree.Node) {
+	if node.Get("once").Bool() && node.Get("restart").String() == RestartAlways {
+		b.Errorf(node.Get("restart").Position, `a job ends, so it cannot restart always; use on-failure, or remove "once"`)
+	}
 }
 
 func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
@@ -139,9 +146,7 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 	if node.Is(yamltree.Map) && node.Get("command") == nil {
 		b.checkExternal(d)
 	}
-	if p.Once && p.Restart == RestartAlways {
-		b.Errorf(node.Get("restart").Position, `a job ends, so it cannot restart always; use on-failure, or remove "once"`)
-	}
+	b.checkJobRestart(node)
 	if len(p.Inputs) > 0 && node.Get("once").String() == "false" {
 		b.Warnf(node.Entry("inputs").KeyAt, `"inputs" applies only to a job; add "once: true", or use "watch" to restart on changes`)
 	}

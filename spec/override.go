@@ -59,5 +59,5 @@ func isProbe(path []string) bool {
 	if len(path) == 5 && path[0] == "applications" {
 		path = path[2:]
 	}
-	return len(path) == 3 && path[0] == "processes" && path[2] == "ready"
+	return len(path) == 3 && (path[0] == "processes" || path[0] == "containers") && path[2] == "ready"
 }

@@ -45,7 +45,7 @@ type Application struct {
 
 // A Resource is one thing that paddock keeps in its declared state. It stands
 // alone: what it inherits from its application and project is merged in.
-// The one of Process, Postgres and DevDaemon that matches Kind is set, or
+// The one of Process, Postgres, Container and DevDaemon that matches Kind is set, or
 // Keys for a kind that Register added.
 type Resource struct {
 	// ID is "name" or "application/name".
@@ -70,6 +70,7 @@ type Resource struct {
 	Process   *Process   `json:"process,omitempty"`
 	Postgres  *Postgres  `json:"postgres,omitempty"`
 	DevDaemon *DevDaemon `json:"dev_daemon,omitempty"`
+	Container *Container `json:"container,omitempty"`
 	// Keys holds the keys that have no field above, with their defaults. A value is
 	// a map[string]any, a []any, nil, or a string, which is the text of a Template.
 	// What the schema takes only as a boolean or a whole number has one spelling.

@@ -54,6 +54,8 @@ type kind struct {
 	safety func(field string, entry *yamltree.Node) (Safety, bool)
 	// hasOwnPort reports whether an entry brings a port, and so is not given the default one.
 	hasOwnPort func(entry *yamltree.Node) bool
+	// setsNoVariables is true if its ports do not become PORT and PORT_<NAME>.
+	setsNoVariables bool
 	// checkPort returns why the kind cannot use a port.
 	checkPort func(number int) error
 	// checkProject reports mistakes that show only in the whole project.
@@ -64,6 +66,7 @@ type kind struct {
 var builtInKinds = kindTable{
 	processKind,
 	postgresKind,
+	containerKind,
 	devDaemonKind,
 }
 

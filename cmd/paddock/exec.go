@@ -4,16 +4,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/runtime/unit"
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
 )
 
 // What a shell exits with when it cannot run, or cannot find, a command.
@@ -45,9 +46,23 @@ func execCommand() *cli.Command {
 				return err
 			}
 			in.closeClients()
+			if environment.Entrance != nil {
+				return enter(args, *environment.Entrance)
+			}
 			return become(args, environment)
 		}),
 	}
+}
+
+// enter runs a command inside a container.
+func enter(args []string, entrance api.Entrance) error {
+	if entrance.Problem != "" {
+		return errors.New(entrance.Problem)
+	}
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
+		entrance.Args = entrance.TerminalArgs
+	}
+	return become(append(entrance.Args, args...), api.Environment{All: resolve.Variables(entrance.Env)})
 }
 
 // become replaces this process, so that the command has its terminal, signals and exit code.

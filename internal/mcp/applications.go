@@ -110,6 +110,7 @@ type processDetail struct {
 	Command       string   `json:"command,omitempty" jsonschema:"As the file has it, with references unexpanded."`
 	Repo          string   `json:"repo,omitempty" jsonschema:"Relative to the project's folder."`
 	Dir           string   `json:"dir,omitempty" jsonschema:"Relative to repo."`
+	Image         string   `json:"image,omitempty" jsonschema:"A container's, unless it is built."`
 	UptimeSeconds *int     `json:"uptime_seconds"`
 }
 
@@ -138,6 +139,9 @@ func detail(declared *spec.Resource, state api.Resource) processDetail {
 	if process := declared.Process; process != nil {
 		d.Command = clip(redact.Command(process.Command))
 		d.Repo, d.Dir = string(process.Repo), string(process.Dir)
+	}
+	if container := declared.Container; container != nil {
+		d.Command, d.Image = clip(redact.Command(container.Command)), clip(string(container.Image))
 	}
 	if state.StartedAt != nil {
 		d.UptimeSeconds = new(int(time.Since(*state.StartedAt).Seconds()))

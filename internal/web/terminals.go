@@ -10,8 +10,8 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
-
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/web/shells"
 )
 
@@ -56,6 +56,11 @@ func (s *Server) openTerminal(r *http.Request, body terminalRequest) (terminalOp
 		return terminalOpened{Problem: err.Error()}, nil
 	}
 	place := shells.Place{Project: selection.Location.ID(), Resource: body.Resource, Dir: cmp.Or(environment.Dir, selection.Location.Dir), Env: environment.All}
+	if entrance := environment.Entrance; entrance != nil && entrance.Problem != "" {
+		return terminalOpened{Problem: entrance.Problem}, nil
+	} else if entrance != nil {
+		place.Command, place.Env = append(entrance.TerminalArgs, "sh"), resolve.Variables(entrance.Env)
+	}
 	session, err := s.shells.Open(place, body.Size)
 	if err != nil {
 		return terminalOpened{Problem: err.Error()}, nil

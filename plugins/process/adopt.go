@@ -135,7 +135,7 @@ func (in *instance) adopt() {
 	switch {
 	case rec.Stopping:
 	case rec.Ending != nil:
-		if !rec.Ending.Cleared && (!rec.Ending.succeeded() || !rec.Ending.RetryAt.IsZero()) {
+		if !rec.Ending.Cleared && (!rec.Ending.succeeded() || !rec.Ending.RetryAt.IsZero() || rec.Launch.Client) {
 			in.life.start(func(ctx context.Context) { in.clear(ctx); in.saveOrWarn() })
 		}
 	case isGone && rec.Launch.Policy.Probe.isNone():
@@ -156,7 +156,7 @@ func (in *instance) lookOnce() {
 	switch p := l.Policy.Probe; {
 	case rec.Ending != nil || rec.Stopping:
 	case in.unit != nil && rec.Now.PID == 0 && (!l.Job || !rec.CommandSucceeded):
-		rec.Ending = &ending{Reason: "ended while no supervisor ran", Cleared: len(l.Policy.StopArgs) == 0}
+		rec.Ending = &ending{Reason: "ended while no supervisor ran", Cleared: !l.livesElsewhere()}
 	case l.Job:
 	case p.Log != "" || len(p.Exec) > 0:
 		if !rec.ReadyAt.IsZero() {

@@ -60,8 +60,8 @@ func inheritedChanges(rec record, definition kind.Definition) (lost, changed []s
 	for name := range rec.Launch.Ports {
 		declared["env."+resolve.PortVariable(name)] = true
 	}
-	now := variablesOf(next.Env)
-	for name, value := range variablesOf(rec.Launch.Env) {
+	now := resolve.Variables(next.Env)
+	for name, value := range resolve.Variables(rec.Launch.Env) {
 		switch nextValue, kept := now[name]; {
 		case kept && nextValue == value, declared["env."+name], ofTheSession().MatchString(name):
 		case kept:
@@ -71,15 +71,6 @@ func inheritedChanges(rec record, definition kind.Definition) (lost, changed []s
 		}
 	}
 	return lost, changed
-}
-
-func variablesOf(env []string) map[string]string {
-	variables := make(map[string]string, len(env))
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		variables[name] = value
-	}
-	return variables
 }
 
 func someOf(names []string) string {

@@ -36,6 +36,8 @@ type launch struct {
 	Ports     map[string]int `json:"ports,omitempty"`
 	Policy    policy         `json:"policy"`
 	Daemon    bool           `json:"daemon,omitempty"`
+	// Client is true for the command of a Client.
+	Client bool `json:"client,omitempty"`
 	// Inherit is the umask, niceness and limits of whoever applied it.
 	Inherit string `json:"inherit,omitempty"`
 	// CountsOverrides is true if its fields hold the caller's value of a variable that an env
@@ -47,6 +49,8 @@ type launch struct {
 	// data is nil for a process that has none, and missing is why its program was not found.
 	data    *dataPlan
 	missing error
+	// failure, if set, is why a Client is not to start.
+	failure error
 }
 
 // A policy is the part of a launch that can change while the process runs.
@@ -107,7 +111,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 		d.inputs(resource, l.Repo)
 	}
 	if l.Job || l.HasInputs {
-		d.epochs(resource, l.HasInputs)
+		d.fields.Epochs(scope, resource, l.HasInputs)
 	}
 
 	definition := kind.Definition{Resource: resource, Fields: d.fields.List(), Launch: l}
@@ -195,17 +199,6 @@ func (d *definer) inputs(resource *spec.Resource, repo string) {
 	digest, err := watch.Digest(repo, resource.Process.Inputs)
 	d.failed.Add(err)
 	d.fields.Restart("inputs.digest", digest[:min(len(digest), digestLength)])
-}
-
-// epochs adds the fields that make a job run again when the contents of what it needs do.
-func (d *definer) epochs(resource *spec.Resource, hasInputs bool) {
-	for _, id := range d.scope.Project.WithNeeds(resource.Needs) {
-		epoch := d.scope.Epoch(d.scope.Project.Resource(id))
-		d.fields.Restart("needs."+id+".emptied", epoch.Emptied)
-		if hasInputs {
-			d.fields.Restart("needs."+id+".created", epoch.Changed)
-		}
-	}
 }
 
 func localURL(port string) string { return "http://" + host + ":" + port }

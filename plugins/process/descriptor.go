@@ -34,12 +34,7 @@ func (Kind) Minimal(resource *spec.Resource) string {
 // Fields implements kind.Descriptor.
 func (Kind) Fields(resource *spec.Resource) []kind.Field {
 	p := resource.Process
-	interval := ""
-	if p.Ready.Interval > 0 {
-		interval = p.Ready.Interval.String()
-	}
-	reply := api.Value(p.Ready.Reply)
-	return append(slices.Concat(kind.EnvironmentFields(p.Environment), serviceFields(p.Service)),
+	return append(slices.Concat(kind.EnvironmentFields(p.Environment), kind.ReadyFields(p.Ready), serviceFields(p.Service)),
 		kind.Restart("command", kind.Command(p.Command)),
 		kind.Restart("repo", kind.Path(p.Repo)),
 		kind.Restart("dir", dirInRepo(p)),
@@ -49,14 +44,6 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 		kind.Restart("daemon", kind.Flag(p.Daemon)),
 		kind.Update("hostname", kind.Text(resource.Hostname)),
 		kind.Update("watch", kind.Text(resolve.List(p.Watch))),
-		kind.Update("ready.tcp", kind.Template(p.Ready.TCP)),
-		kind.Update("ready.http", kind.Template(p.Ready.HTTP)),
-		kind.Update("ready.log", kind.Text(p.Ready.Log)),
-		kind.Update("ready.exec", kind.Command(p.Ready.Exec)),
-		kind.Update("ready.reply.send", kind.Template(reply.Send)),
-		kind.Update("ready.reply.match", kind.Text(reply.Match)),
-		kind.Update("ready.interval", kind.Text(interval)),
-		kind.Update("ready.timeout", kind.Text(p.Ready.Timeout.String())),
 		kind.Update("restart", kind.Text(p.Restart)),
 		kind.Update("max_restarts", kind.Text(strconv.Itoa(p.MaxRestarts))),
 		kind.Update("stop.command", kind.Command(p.Stop.Command)),

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"context"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -19,6 +20,9 @@ type instance struct {
 	record *kind.Record[record]
 	// unit is nil for something that is run elsewhere.
 	unit *unit.Unit
+	// remove is the runner's.
+	remove func(ctx context.Context, id string) error
+
 	// life waits for the end, and probing for readiness.
 	life, probing task
 	logProbe      logProbe
@@ -34,7 +38,7 @@ type instance struct {
 
 func (r *runner) newInstance(rec record) *instance {
 	rec.Now.Health = reconcile.Starting
-	in := &instance{host: r.host, dir: r.dir, id: rec.ID, record: kind.NewRecord(r.host, r.dir, rec.ID, rec)}
+	in := &instance{host: r.host, dir: r.dir, id: rec.ID, remove: r.remove, record: kind.NewRecord(r.host, r.dir, rec.ID, rec)}
 	in.probeNow, in.loop = make(chan struct{}, 1), r.loopOf(rec.ID)
 	guard := func(work func()) { r.host.Guard(rec.ID, work) }
 	in.life.guard, in.probing.guard, in.keeping.guard = guard, guard, guard

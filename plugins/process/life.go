@@ -123,7 +123,7 @@ func (in *instance) end(ctx context.Context, exit unit.Exit) {
 	}
 	// After a success, what stop.command undoes stays until it is stopped.
 	keep := succeeded && !retry && (len(policy.StopArgs) > 0 || rec.Launch.Job && in.hasMembers())
-	if !keep && succeeded && !retry {
+	if !keep && succeeded && !retry && !rec.Launch.Client {
 		end.Cleared = true
 	}
 	in.record.Change(func(rec *record) { rec.Ending = &end })
@@ -142,6 +142,9 @@ func (in *instance) end(ctx context.Context, exit unit.Exit) {
 
 // clear stops what a process that ended has left behind.
 func (in *instance) clear(ctx context.Context) {
+	if in.remove != nil {
+		in.awaitRemoval(ctx)
+	}
 	// With the process dead, stop.command may well find nothing to stop.
 	_, err := in.stopUnit(ctx)
 	in.record.Change(func(rec *record) {

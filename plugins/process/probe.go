@@ -278,6 +278,10 @@ type timeoutError struct{ error }
 
 func (in *instance) ask(ctx context.Context, l launch) error {
 	switch p := l.Policy.Probe; {
+	case l.Client && p.Port != 0:
+		return probeForwarded(ctx, "127.0.0.1:"+strconv.Itoa(p.Port))
+	case l.Client && p.TCP != "":
+		return probeForwarded(ctx, p.TCP)
 	case p.Port != 0:
 		return probes.TCP(ctx, "localhost:"+strconv.Itoa(p.Port))
 	case p.TCP != "":

@@ -41,9 +41,9 @@ func (p portProof) covers(listeners []probes.Listener) bool {
 	return slices.Equal(p.listeners, listeners) && !slices.ContainsFunc(p.holders, func(holder probes.Process) bool { return !holder.Alive() })
 }
 
-// ownsPorts is false with stop.command, or for a job: the server is then expected to live elsewhere.
+// ownsPorts is false for a job too, whose server is meant to outlast it.
 func (in *instance) ownsPorts(l launch) bool {
-	return in.unit != nil && !l.Job && len(l.Policy.StopArgs) == 0
+	return in.unit != nil && !l.Job && !l.livesElsewhere()
 }
 
 // checkPortsAreOurs reads the listeners of each port, but for those that are known.

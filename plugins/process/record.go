@@ -67,6 +67,9 @@ func (l launch) command(args []string) unit.Command {
 	return unit.Command{Args: args, Dir: l.Dir, Env: l.Env, Inherit: l.Inherit}
 }
 
+// livesElsewhere is true if its server is expected outside its unit, as in a container.
+func (l launch) livesElsewhere() bool { return l.Client || len(l.Policy.StopArgs) > 0 }
+
 func (l launch) scope() unit.Scope {
 	scope := unit.Scope{SessionOnly: l.Policy.SessionOnly, Daemons: l.Daemon}
 	for _, port := range l.Ports {

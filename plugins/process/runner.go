@@ -20,6 +20,8 @@ type runner struct {
 	// dir holds a record and the FIFOs of each unit.
 	dir string
 	kind.Instances[*instance]
+	// remove is set only for clients; see OpenClients.
+	remove func(ctx context.Context, id string) error
 	// loops maps an id to its *loopDetector.
 	loops sync.Map
 	// starts maps an id to its count; see startsOf.
@@ -71,12 +73,15 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 			return err
 		}
 	}
+	if failure := rec.Launch.failure; failure != nil {
+		return r.failStart(rec, failure.Error())
+	}
 	if rec.Launch.data != nil {
 		r.startsOf(id).Add(1)
 		defer r.startsOf(id).Add(1)
 		err := r.prepareData(ctx, definition)
 		if _, isUsers := errors.AsType[setupError](err); isUsers {
-			return r.failStart(rec, err)
+			return r.failStart(rec, err.Error()+"; its data was not kept")
 		} else if err != nil {
 			return err
 		}

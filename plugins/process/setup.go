@@ -87,8 +87,8 @@ func (r *runner) runFiller(ctx context.Context, id, key string, errand unit.Erra
 }
 
 // failStart leaves a process crashed that never ran, so that only the next `up` tries again.
-func (r *runner) failStart(rec record, cause error) error {
-	rec.Ending = &ending{Reason: cause.Error() + "; its data was not kept", Cleared: true}
+func (r *runner) failStart(rec record, reason string) error {
+	rec.Ending = &ending{Reason: reason, Cleared: true}
 	in := r.newInstance(rec)
 	r.Put(rec.ID, in)
 	return in.save()

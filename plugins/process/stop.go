@@ -79,7 +79,18 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	if len(l.Policy.StopArgs) > 0 {
 		policy.Ask = func(hasMembers bool) { unanswered = !in.runStopCommand(l, hasMembers) && !hasMembers }
 	}
+	if in.remove != nil {
+		policy.Ask = func(hasMembers bool) {
+			if hasMembers {
+				_ = in.remove(ctx, in.id)
+			}
+		}
+	}
 	left, err := in.unit.Stop(ctx, policy)
+	if err == nil && in.remove != nil {
+		// Only now can the client make nothing more.
+		err = in.remove(ctx, in.id)
+	}
 	if len(left) > 0 {
 		in.noteDetached(left)
 	}
@@ -116,7 +127,7 @@ func (in *instance) runStopCommand(l launch, hasMembers bool) (succeeded bool) {
 func (in *instance) confirmPorts(ctx context.Context, l launch) (free bool) {
 	free = true
 	wait := time.Duration(0)
-	if len(l.Policy.StopArgs) > 0 {
+	if l.livesElsewhere() {
 		wait = forwardedPortWait
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)

@@ -77,7 +77,7 @@ var compiled = sync.OnceValue(func() patterns {
 			`(?i)^[^:]{0,40}\bwarn(ing)?\b`, `\bWARN(ING)?\b`, `\wWarning: `, `(?i)level\W{1,4}warn`, "^\\(Use `node ", `^note: `,
 			`^Node\.js v\d`, `^exit status \d+$`, `^npm (error|ERR!|notice)`, `ELIFECYCLE`, `^error Command failed`, `^info Visit `,
 			`^error: (aborting due to|could not compile|compilation failed|script ".*" exited)`, `^g?make(\[\d+\])?: \*\*\*`,
-			`^For more information about`,
+			`^For more information about`, `^(Run|See) .(docker|podman) run --help`,
 		),
 	}
 })

@@ -154,6 +154,19 @@ type Environment struct {
 	Unset    []string     `json:"unset,omitempty"`
 	// Dir is the resource's folder, and empty for the project.
 	Dir string `json:"dir,omitempty"`
+	// Entrance is set for a resource whose commands run inside it.
+	Entrance *Entrance `json:"entrance,omitempty"`
+}
+
+// An Entrance leads into a container.
+type Entrance struct {
+	// Args go before a command to run there, or TerminalArgs if that is on a terminal.
+	Args         []string `json:"args,omitempty"`
+	TerminalArgs []string `json:"terminal_args,omitempty"`
+	// Env is the environment of that whole command line.
+	Env []string `json:"env,omitempty"`
+	// Problem, if set, is why there is no way in.
+	Problem string `json:"problem,omitempty"`
 }
 
 // A StopPortRequest ends whatever listens on a port.

@@ -87,7 +87,7 @@ func (l *linker) adapt(resource *spec.Resource) {
 		// What is run elsewhere is the same for every checkout.
 	default:
 		l.leasePorts(resource)
-		if p != nil && p.Once {
+		if p != nil && p.Once || resource.Container != nil && resource.Container.Once {
 			l.keepFromSharedData(resource)
 		}
 	}
@@ -96,19 +96,27 @@ func (l *linker) adapt(resource *spec.Resource) {
 // keepFromSharedData skips a job that needs or names shared data. One that merely
 // inherits its address from the top of the file, as an install does, runs without it.
 func (l *linker) keepFromSharedData(job *spec.Resource) {
-	bare, process := *job, *job.Process
-	bare.Process, process.Environment.Variables = &process, slices.Clone(process.Environment.Variables)
+	bare := *job
+	var environment *spec.Environment
+	if job.Process != nil {
+		bare.Process = new(*job.Process)
+		environment = &bare.Process.Environment
+	} else {
+		bare.Container = new(*job.Container)
+		environment = &bare.Container.Environment
+	}
+	environment.Variables = slices.Clone(environment.Variables)
 	var withheld []string
-	for i, variable := range process.Environment.Variables {
+	for i, variable := range environment.Variables {
 		if slices.Contains(l.project.Environment.Variables, variable) && l.sharedData(nil, variable.Value.References()) != "" {
-			process.Environment.Variables[i], withheld = spec.Variable{Name: variable.Name, Unset: true}, append(withheld, variable.Name)
+			environment.Variables[i], withheld = spec.Variable{Name: variable.Name, Unset: true}, append(withheld, variable.Name)
 		}
 	}
 	if id := l.sharedData(l.project.WithNeeds(job.Needs), bare.References()); id != "" {
 		job.StandIn, l.project.Linked.Skipped = spec.StandInSkipped, append(l.project.Linked.Skipped, job.ID)
 		l.note(job.ID, fmt.Sprintf("is skipped, since it would work on the main checkout's %s; to run it there, use `paddock start %s`", id, job.ID))
 	} else if len(withheld) > 0 {
-		job.Process = &process
+		*job = bare
 		l.note(job.ID, "runs without "+strings.Join(withheld, ", ")+", since it does not need the shared data")
 	}
 }
@@ -133,7 +141,8 @@ func (l *linker) sharedData(reached []string, references []spec.Reference) strin
 	}
 	for _, id := range l.project.Worktrees.Share {
 		shared := l.project.Resource(id)
-		if hasData := shared.Postgres != nil || shared.Process != nil && shared.Process.Data; hasData && slices.Contains(reached, id) {
+		hasData := shared.Postgres != nil || shared.Process != nil && shared.Process.Data || len(shared.Container.NamedVolumes()) > 0
+		if hasData && slices.Contains(reached, id) {
 			return id
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -96,6 +97,11 @@ func (h Host) SetAside(id, data, home, why string) error {
 		h.Notify(id, why+"; what it had is kept until `paddock prune --data`")
 	}
 	return err
+}
+
+// IsSetAside reports whether an item is one of ReplacedIn, and so no kind's.
+func IsSetAside(item api.StoredData) bool {
+	return item.Replaced && strings.HasPrefix(filepath.Base(item.Path), replacedPrefix) && filepath.Ext(item.Path) != ".json"
 }
 
 // ReplacedIn returns an item for each thing that was set aside in this one.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
+	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -42,12 +43,16 @@ func FieldsOf(descriptor Descriptor, resource *spec.Resource) []Field {
 	return append(fields, descriptor.Fields(resource)...)
 }
 
-func portField(resource *spec.Resource, port spec.Port) Field {
-	path := "port"
-	if port.Name != "" {
-		path = "ports." + port.Name
+// PortPath returns the path of a port's field, given its name.
+func PortPath(name string) string {
+	if name == "" {
+		return "port"
 	}
-	return Restart(path, Value{Written: WrittenPort(port), Resolve: func(scope *resolve.Scope) (resolve.Value, error) {
+	return "ports." + name
+}
+
+func portField(resource *spec.Resource, port spec.Port) Field {
+	return Restart(PortPath(port.Name), Value{Written: WrittenPort(port), Resolve: func(scope *resolve.Scope) (resolve.Value, error) {
 		number, err := scope.Port(resource, port)
 		return resolve.Value{Text: strconv.Itoa(number)}, err
 	}})
@@ -81,12 +86,30 @@ func ResolveFields(descriptor Descriptor, scope *resolve.Scope, resource *spec.R
 	return resolved, failed.Err()
 }
 
+// ReadyFields returns the rows of a probe, all of which apply in place.
+func ReadyFields(ready spec.Ready) []Field {
+	interval, reply := "", api.Value(ready.Reply)
+	if ready.Interval > 0 {
+		interval = ready.Interval.String()
+	}
+	return []Field{
+		Update("ready.tcp", Template(ready.TCP)),
+		Update("ready.http", Template(ready.HTTP)),
+		Update("ready.log", Text(ready.Log)),
+		Update("ready.exec", Command(ready.Exec)),
+		Update("ready.reply.send", Template(reply.Send)),
+		Update("ready.reply.match", Text(reply.Match)),
+		Update("ready.interval", Text(interval)),
+		Update("ready.timeout", Text(ready.Timeout.String())),
+	}
+}
+
 // EnvironmentFields returns the rows of env, env_file and path. What they come to
 // is recorded variable by variable, by resolve.Fields.Environment.
 func EnvironmentFields(e spec.Environment) []Field {
 	var fields []Field
 	for _, variable := range e.Variables {
-		fields = append(fields, Restart("env."+variable.Name, writtenVariable(variable)))
+		fields = append(fields, Restart("env."+variable.Name, Variable(variable)))
 	}
 	var files, dirs []string
 	for _, file := range e.Files {

@@ -5,7 +5,7 @@
 // machine, and there is one for each project.
 //
 // A Descriptor may also be a Reviewer or a DataKeeper. A Runner may also be Drifting,
-// Advising, Confining, Stateful, Shared, Connectable, Attachable or a SecretHolder.
+// Advising, Confining, Stateful, Shared, Connectable, Attachable, Enterable or a SecretHolder.
 package kind
 
 import (
@@ -56,6 +56,8 @@ type Traits struct {
 	// LendsVariables is true if a step that needs it gets its environment, as does
 	// `paddock env` when it is the only such resource.
 	LendsVariables bool
+	// Forwarded is true if another program listens on its ports for it.
+	Forwarded bool
 	// PortRange bounds its leased ports. The zero value is the usual range.
 	PortRange PortRange
 }

@@ -152,6 +152,11 @@ type Attachable interface {
 	HangsUp(id string) bool
 }
 
+// An Enterable runner's resources run apart from this machine's files, so `exec` and a terminal go inside.
+type Enterable interface {
+	Entrance(id string) api.Entrance
+}
+
 // A SecretHolder knows values to hide wherever a running resource's own text is shown.
 type SecretHolder interface {
 	Secrets(id string) []string

@@ -97,7 +97,8 @@ func Password(template spec.Template) Value {
 	return Value{Written: string(template), Secret: !isOneReference}
 }
 
-func writtenVariable(variable spec.Variable) Value {
+// Variable is unrecorded, and hides a secret that is written out.
+func Variable(variable spec.Variable) Value {
 	switch {
 	case variable.Unset:
 		return Unrecorded("(unset)")

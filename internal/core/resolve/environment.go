@@ -44,6 +44,16 @@ func (e Environment) List() []string {
 	return list
 }
 
+// Variables undoes List.
+func Variables(list []string) map[string]string {
+	variables := make(map[string]string, len(list))
+	for _, entry := range list {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	return variables
+}
+
 // Environment builds an environment. Later wins: env files, the caller, env, ports.
 func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (Environment, error) {
 	fromFiles, err := s.readFiles(declared.Files)

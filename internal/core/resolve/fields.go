@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/reconcile"
+	"github.com/paddock-run/paddock/spec"
 )
 
 // Fields collects the fields of one definition.
@@ -46,6 +47,17 @@ func (f *Fields) Environment(e Environment, ports map[string]int) {
 		f.Restart("env."+name, "(unset)")
 	}
 	f.Restart("path", strings.Join(e.Path, ", "))
+}
+
+// Epochs adds the fields that make a job run again when the contents of what it needs do.
+func (f *Fields) Epochs(scope *Scope, job *spec.Resource, hasInputs bool) {
+	for _, id := range scope.Project.WithNeeds(job.Needs) {
+		epoch := scope.Epoch(scope.Project.Resource(id))
+		f.Restart("needs."+id+".emptied", epoch.Emptied)
+		if hasInputs {
+			f.Restart("needs."+id+".created", epoch.Changed)
+		}
+	}
 }
 
 func (f *Fields) add(path string, value Value, inPlace bool) {

@@ -79,6 +79,13 @@ func (s *Scope) For(caller map[string]string) *Scope {
 	return &other
 }
 
+// Aside returns the same scope, for a caller that gives it another Refer and calls on this one from there.
+func (s *Scope) Aside() *Scope {
+	other := *s
+	other.expanding = nil
+	return &other
+}
+
 // Name returns the project's name for display.
 func (s *Scope) Name() string { return cmp.Or(s.Project.Name, filepath.Base(s.Location.Dir)) }
 

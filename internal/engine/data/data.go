@@ -40,7 +40,7 @@ func (k Keeper) All() []api.StoredData { return k.List(func(api.StoredData) bool
 // Measure fills in the sizes of listed items.
 func (k Keeper) Measure(items []api.StoredData) {
 	for i, item := range items {
-		if item.Replaced {
+		if kind.IsSetAside(item) {
 			items[i].Bytes = disk.Usage(item.Path)
 			continue
 		}
@@ -53,7 +53,7 @@ func (k Keeper) Measure(items []api.StoredData) {
 
 // Delete removes a listed item for good.
 func (k Keeper) Delete(item api.StoredData) error {
-	if item.Replaced {
+	if kind.IsSetAside(item) {
 		return disk.RemoveAll(item.Path)
 	}
 	return k.Kinds[item.Kind].(kind.DataKeeper).DeleteData(k.DataDir, item)

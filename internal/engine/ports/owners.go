@@ -42,6 +42,8 @@ type Claim struct {
 	// Members are its live processes, the main one first, and Secrets the values to hide in their command lines.
 	Members []probes.Process
 	Secrets []string
+	// Forwarded holds the ports on which another program listens for it.
+	Forwarded []int
 	// Repo, if set, is where its command runs, and Ports are those that it declares.
 	Repo  string
 	Ports []spec.Port
@@ -79,6 +81,9 @@ func (o Owners) listenings(ctx context.Context, port int) ([]listening, error) {
 			l.PID, l.Command = &l.owner.PID, new(claims.shownCommand(l.owner))
 			l.Ownership, l.Candidates = claims.rank(listeners[i].Port, holders)
 		}
+		if candidate, isForwarded := claims.forwarded[l.Port.Port]; isForwarded {
+			l.Ownership, l.Candidates = api.Managed, []api.Candidate{candidate}
+		}
 		found = append(found, l)
 	}
 	return found, nil
@@ -91,14 +96,18 @@ func (c claims) shownCommand(p probes.Process) string {
 
 // claims are those of all projects, arranged for looking up.
 type claims struct {
-	members map[int]api.Candidate
-	folders []Claim
-	secrets []string
+	// members is by pid, and forwarded by port.
+	members, forwarded map[int]api.Candidate
+	folders            []Claim
+	secrets            []string
 }
 
 func indexClaims(all []Claim) claims {
-	c := claims{members: map[int]api.Candidate{}}
+	c := claims{members: map[int]api.Candidate{}, forwarded: map[int]api.Candidate{}}
 	for _, claim := range all {
+		for _, port := range claim.Forwarded {
+			c.forwarded[port] = api.Candidate{Project: claim.Project, ProjectID: claim.ProjectID, ID: claim.ID, Confidence: high}
+		}
 		c.secrets = append(c.secrets, claim.Secrets...)
 		for _, member := range claim.Members {
 			candidate := api.Candidate{Project: claim.Project, ProjectID: claim.ProjectID, ID: claim.ID, Confidence: high}

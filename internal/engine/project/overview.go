@@ -49,7 +49,7 @@ func (p *Project) detail(resource api.Resource, declared *spec.Resource, scope *
 		Resource: resource, Description: declared.Description, Enabled: declared.Enabled || declared.EnabledInApplication,
 		Needs: declared.Needs, Job: traits.Job, Page: kinds.MainEndpoint(declared).Page,
 	}
-	if !outline.Command.IsZero() {
+	if !outline.Command.IsZero() || outline.Summary != "" {
 		detail.Command = cmp.Or(outline.Summary, redact.Command(outline.Command))
 	}
 	if outline.Dir != "" && !traits.External {

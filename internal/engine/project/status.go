@@ -85,16 +85,23 @@ func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, 
 		}
 		resource := p.describe(id, declared, standing)
 		if standing.PID != 0 && seen {
-			var total probes.Usage
-			for _, member := range table.members(p, standing.Kind, id) {
-				usage := probes.UsageOf(member.PID)
-				total.CPU, total.Resident = total.CPU+usage.CPU, total.Resident+usage.Resident
-			}
-			resource.CPUSeconds, resource.MemoryBytes = new(total.CPU.Seconds()), &total.Resident
+			measure(&resource, table.members(p, standing.Kind, id))
 		}
 		status.Resources = append(status.Resources, resource)
 	}
 	return status
+}
+
+// measure leaves the figures out if no process can be seen, as of a container in a virtual machine.
+func measure(resource *api.Resource, members []probes.Process) {
+	var total probes.Usage
+	for _, member := range members {
+		usage := probes.UsageOf(member.PID)
+		total.CPU, total.Resident = total.CPU+usage.CPU, total.Resident+usage.Resident
+	}
+	if len(members) > 0 {
+		resource.CPUSeconds, resource.MemoryBytes = new(total.CPU.Seconds()), &total.Resident
+	}
 }
 
 func (p *Project) observeUnwanted(known *spec.Project, resource *spec.Resource) reconcile.Observed {
@@ -168,7 +175,11 @@ func (p *Project) Claims(table *probes.Table) (claims []ports.Claim) {
 	path := p.Location().Path
 	for id, got := range p.runners.Observe() {
 		secrets := runners.Ask(p.runners, got.Kind, id, func(runner kind.SecretHolder) []string { return runner.Secrets(id) })
-		claims = append(claims, ports.Claim{Project: path, ProjectID: p.ID, ID: id, Members: p.runners.Members(got.Kind, id, table), Secrets: secrets})
+		claim := ports.Claim{Project: path, ProjectID: p.ID, ID: id, Members: p.runners.Members(got.Kind, id, table), Secrets: secrets}
+		if got.PID != 0 && p.shared.Kinds.Traits(&spec.Resource{ID: id, Kind: got.Kind}).Forwarded {
+			claim.Forwarded = slices.Collect(maps.Values(got.Ports))
+		}
+		claims = append(claims, claim)
 	}
 	state := p.State()
 	scope := p.dryResolver(state).Scope

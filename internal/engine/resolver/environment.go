@@ -19,6 +19,10 @@ func (r *Resolver) Environment(names []string) (api.Environment, error) {
 	for name := range environment.Declared {
 		answer.Declared[name] = environment.All[name]
 	}
+	if ids, _ := r.state.Spec.Select(names); len(names) > 0 && len(ids) == 1 {
+		runner := runners.NameOf(r.state.Spec.Resource(ids[0]))
+		answer.Entrance = runners.Ask(r.project.Runners, runner, ids[0], func(runner kind.Enterable) *api.Entrance { return new(runner.Entrance(ids[0])) })
+	}
 	if len(environment.Path) > 0 {
 		answer.Declared["PATH"] = environment.All["PATH"]
 	}

@@ -140,7 +140,7 @@ func (j *judge) examine(id string) []string {
 		if limit := max(status.Timeout, shortestConfirmation); !j.waitFor(limit, j.unconfirmedSince[id]) {
 			return j.fail(id, strings.TrimSuffix(fmt.Sprintf("not ready after %s, and still running: %s", limit, status.Reason), ": "))
 		}
-	case status.State == reconcile.Crashed || status.State == reconcile.Unhealthy || status.State == reconcile.Stopped:
+	case status.State == reconcile.Crashed || status.State == reconcile.Unhealthy || status.State == reconcile.Stopped || status.State == reconcile.Blocked:
 		return j.fail(id, status.Reason)
 	case status.State == reconcile.Starting:
 		from := status.StartedAt

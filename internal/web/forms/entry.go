@@ -1,4 +1,4 @@
-// Package forms reads and edits one application, process or cluster of a
+// Package forms reads and edits one application or resource of a
 // paddock.yaml for the dashboard. No password that the file holds leaves it.
 package forms
 
@@ -17,11 +17,15 @@ const (
 	kindApplication = "application"
 	kindProcess     = "process"
 	kindCluster     = "cluster"
+	kindContainer   = "container"
+	kindDevDaemon   = "dev_daemon"
 )
 
 var (
-	sectionOf        = map[string]string{kindApplication: "applications", kindProcess: "processes", kindCluster: "postgres"}
-	resourceSections = []string{"processes", "postgres", "dev_daemons"}
+	sectionOf = map[string]string{
+		kindApplication: "applications", kindProcess: "processes", kindCluster: "postgres", kindContainer: "containers", kindDevDaemon: "dev_daemons",
+	}
+	resourceSections = []string{"processes", "postgres", "containers", "dev_daemons"}
 )
 
 // A Target is an entry of a file. With no Name it is one to add.

@@ -71,6 +71,9 @@ func startShell(place Place, size Size) (*shell, error) {
 	}
 	// Not a login shell, whose profile would replace the resource's PATH.
 	command := unit.Command{Args: []string{cmp.Or(place.Env["SHELL"], "/bin/sh")}, Dir: place.Dir, Env: environment(place)}
+	if len(place.Command) > 0 {
+		command.Args = place.Command
+	}
 	program, err := command.Program()
 	if err != nil {
 		return nil, api.Usagef("%v; set SHELL to a shell that is installed", err)

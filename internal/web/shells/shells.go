@@ -15,6 +15,8 @@ import (
 type Place struct {
 	Project, Resource, Dir string
 	Env                    map[string]string
+	// Command, if set, runs in place of the user's shell.
+	Command []string
 }
 
 // A Pool holds the sessions of one supervisor.
