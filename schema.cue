@@ -22,6 +22,12 @@ package paddock
 	sleep_after?: #Duration @expect("a duration such as 90s, 10m or 1h30m")
 	#Environment
 
+	// Other files, or folders that have a paddock.yaml, whose resources are part of this project.
+	include?: [...#NonEmpty]
+	// What must be there before anything starts.
+	requires?: #Requires
+	// Named parts of the project, for `paddock up --profile`.
+	profiles?: {[#Name]: [#NonEmpty, ...#NonEmpty]} @each("a list of resources or applications")
 	// Processes that belong to no application.
 	processes?: {[#Name]: #Process}
 	// Groups of processes that share a repo and an environment.
@@ -34,10 +40,37 @@ package paddock
 	dev_daemons?: {[#Name]: #DevDaemon}
 	// How it runs in a linked git worktree. With this key, even as {}, a worktree takes ignored files and data from the main checkout.
 	worktrees?: #Worktrees
+	// Commands for `paddock run`.
+	tasks?: {[#Name]: #Task}
 	// The steps of `paddock check`.
 	check?: [...#Stage]
 	// The steps of `paddock release`.
 	release?: [...#Stage]
+}
+
+// What `paddock up` and `paddock doctor` look for.
+#Requires: {
+	// Programs on PATH, each with a range of versions such as ">=20", or "*" for any.
+	programs?: {[=~"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$"]: #Text} @keys("letters, digits, _, ., + and -, and is no path")
+	// Variables that the caller or a top-level env file sets to something.
+	env?: [...#Variable] @each("the name of a variable")
+}
+
+// A command that runs on the user's terminal, against the live stack.
+#Task: {
+	// A line for people.
+	description?: string
+	// A string runs under /bin/sh -c. A list runs without a shell. Arguments go at its end, or where it has "$@".
+	run!: #Command @expect("a shell string, or a list of a program and its arguments")
+	// Its working directory, relative to this file.
+	dir: *"." | #NonEmpty
+
+	#Environment
+
+	// Resources or applications to bring up for it.
+	needs?: [...#NonEmpty]
+	// When true it needs a confirmation, or --yes.
+	public: *false | bool
 }
 
 // What a linked git worktree takes from the main checkout.
@@ -97,6 +130,10 @@ package paddock
 	ports?: {[#Name]: #Port} @each("a number from 1 to 65535, auto or {prefer: NUMBER}")
 	// When true it is a job: done once it exits with 0.
 	once: *false | bool
+	// When to run it as a job: five fields as in cron, or @every and a duration.
+	schedule?: #NonEmpty
+	// Runs this many, as NAME-1 and so on, each with its number in PADDOCK_REPLICA.
+	replicas?: int & >=1 & <=5000 @expect("a whole number from 1 to 5000")
 	// Globs, relative to repo. A job runs again only when these files change.
 	inputs?: [...#NonEmpty]
 	// Globs, relative to repo. It restarts when these files change; ! excludes.

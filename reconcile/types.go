@@ -75,6 +75,8 @@ type Observed struct {
 	Unseen bool
 	// Borrowed is true for something that existed before, which leaving the file does not stop.
 	Borrowed bool
+	// Lent is true while the user runs it in paddock's place.
+	Lent bool
 	// Unfinished is true while a start is yet to be completed, which an update does.
 	Unfinished bool
 	// Finished is true for a job that is done, and is remembered so as not to run twice.

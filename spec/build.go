@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type builder struct {
 
 // A scope is what a value inherits from where it is written.
 type scope struct {
+	// source is as in a Resource.
+	source      string
 	application string
 	repo        Template
 	// repoNode is where repo was written.
@@ -40,27 +43,24 @@ type scope struct {
 	tty         bool
 }
 
-func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Report) *Project {
-	b := &builder{Report: report, options: o, names: newNamespace(root, kinds, report), steering: map[Variable]yamltree.Position{}}
-	b.hostnames = map[string]string{}
-	top := scope{repo: ".", tty: root.Get("tty").Bool()}
-	top.environment = b.environment(root, top)
-	project := &Project{Name: root.Get("name").String(), Environment: top.environment}
-
-	scopes := map[string]scope{"": top}
-	for _, entry := range root.Get("applications").Pairs() {
-		project.Applications = append(project.Applications, Application{Name: entry.Key, Description: entry.Value.Get("description").String()})
-		s := scope{application: entry.Key, repoNode: entry.Value.Get("repo"), environment: top.environment, tty: top.tty}
-		if tty := entry.Value.Get("tty"); tty.Written() {
-			s.tty = tty.Bool()
-		}
-		s.repo = b.template(s.repoNode, s)
-		s.environment = b.environment(entry.Value, s)
-		scopes[entry.Key] = s
+// build takes the tree that the includer has merged.
+func build(root *yamltree.Node, in *includer) *Project {
+	kinds := in.kinds
+	b := &builder{Report: in.Report, options: in.options, names: newNamespace(root, kinds, in.Report), steering: map[Variable]yamltree.Position{}}
+	b.hostnames, b.names.unreadable = map[string]string{}, b.names.unreadable || in.incomplete
+	project := &Project{Name: root.Get("name").String(), Sources: in.sources}
+	// scopes is by top-level name.
+	scopes := map[string]scope{}
+	top := b.addPart(project, in.parts[0], scopes)
+	project.Environment = top.environment
+	for _, p := range in.parts[1:] {
+		p.Environment = b.addPart(project, p, scopes).environment
+		project.Included = append(project.Included, p.Included)
 	}
 	for _, d := range b.names.declared {
-		project.Resources = append(project.Resources, b.resource(d, scopes[d.application.Key]))
+		project.Resources = append(project.Resources, b.resource(d, scopes[cmp.Or(d.application.Key, d.replicaOf, d.id)]))
 	}
+	project.Profiles, project.Tasks = b.profiles(root.Get("profiles"), project), b.tasks(root.Get("tasks"), top)
 	project.Worktrees = b.worktrees(root.Get("worktrees"), project)
 	project.HTTPS, project.SleepAfter = root.Get("https").Bool(), b.positiveDuration(root, "sleep_after")
 	b.warnAboutSleep(root)
@@ -78,6 +78,31 @@ func build(root *yamltree.Node, kinds kindTable, o Options, report *yamltree.Rep
 	return project
 }
 
+// addPart takes in a file's applications and requirements, and notes what each of its names inherits. It returns its own scope.
+func (b *builder) addPart(project *Project, p *part, scopes map[string]scope) scope {
+	top := scope{source: p.File, repo: ".", tty: p.root.Get("tty").Bool()}
+	top.environment = b.environment(p.root, top)
+	project.Requires = append(project.Requires, b.requirements(p)...)
+	for _, section := range p.root.Pairs() {
+		if knownKinds().under(section.Key) != nil {
+			for _, entry := range section.Value.Pairs() {
+				scopes[entry.Key] = top
+			}
+		}
+	}
+	for _, entry := range p.root.Get("applications").Pairs() {
+		project.Applications = append(project.Applications, Application{Name: entry.Key, Description: entry.Value.Get("description").String(), Source: p.File})
+		s := scope{source: p.File, application: entry.Key, repoNode: entry.Value.Get("repo"), environment: top.environment, tty: top.tty}
+		if tty := entry.Value.Get("tty"); tty.Written() {
+			s.tty = tty.Bool()
+		}
+		s.repo = b.template(s.repoNode, s)
+		s.environment = b.environment(entry.Value, s)
+		scopes[entry.Key] = s
+	}
+	return top
+}
+
 func (b *builder) resource(d *declaration, s scope) *Resource {
 	node := d.Value
 	enabled := node.Get("enabled").Bool()
@@ -87,6 +112,8 @@ func (b *builder) resource(d *declaration, s scope) *Resource {
 	r := &Resource{
 		ID:                   d.id,
 		Kind:                 d.kind.Kind,
+		Source:               s.source,
+		ReplicaOf:            d.replicaOf,
 		Description:          node.Get("description").String(),
 		Enabled:              enabled && !applicationDisabled,
 		EnabledInApplication: enabled && applicationDisabled,
@@ -95,6 +122,9 @@ func (b *builder) resource(d *declaration, s scope) *Resource {
 		Ports:                b.ports(d),
 	}
 	d.kind.build(b, d, s, r)
+	if d.replica > 0 {
+		b.numberReplica(d, r)
+	}
 	return r
 }
 

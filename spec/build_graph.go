@@ -95,9 +95,15 @@ func (b *builder) resolveNeeds(list *yamltree.Node, subject string, self *declar
 			// Nothing needs itself, so backend/db can need the top-level db.
 			target = b.names.byID[name]
 		}
-		switch {
+		switch replicas := b.names.replicasOf(name, self.application.Key); {
 		case target != nil:
 			edges = append(edges, edge{to: target.id, at: item.Position})
+		case replicas != nil:
+			if b.expand(item.Position, len(replicas)) {
+				for _, replica := range replicas {
+					edges = append(edges, edge{to: replica.id, at: item.Position})
+				}
+			}
 		case isApplication && b.expand(item.Position, len(members)):
 			for _, member := range members {
 				if member != self && member.Value.Get("enabled").Bool() {

@@ -49,7 +49,8 @@ func (b *builder) port(d *declaration, name string, node *yamltree.Node) Port {
 		unfit = d.kind.checkPort(number)
 	}
 	switch {
-	case number == 0:
+	// A fixed port of replicas is refused once, as such.
+	case number == 0, d.replica > 1 && port.Fixed != 0:
 	case number == paseoPort:
 		b.Errorf(at, "port %d belongs to the real Paseo daemon, and paddock never uses it; choose another, or auto", paseoPort)
 	case unfit != nil:

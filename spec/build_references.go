@@ -136,6 +136,10 @@ func checkField(r *Reference, target *declaration) error {
 }
 
 func (b *builder) undefinedResource(r Reference, s scope) error {
+	if replicas := b.names.replicasOf(r.Resource, s.application); replicas != nil {
+		r.Resource = replicas[0].id
+		return fmt.Errorf("%q has replicas, each with its own; name one, as in %s", replicas[0].replicaOf, r)
+	}
 	if members := b.names.members[r.Resource]; len(members) > 0 {
 		application := r.Resource
 		r.Resource = members[max(0, slices.IndexFunc(members, func(d *declaration) bool { return d.Value.Get("port") != nil }))].id

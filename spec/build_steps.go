@@ -33,7 +33,7 @@ func (b *builder) pipeline(name string, list *yamltree.Node, s scope) []Step {
 			if group := node.Get("parallel"); group != nil {
 				built = append(built, Step{Name: node.Get("name").String(), Parallel: steps(group)})
 			} else {
-				built = append(built, b.step(node, s))
+				built = append(built, b.step(cmp.Or(node.Get("name").String(), node.Get("uses").String()), node, s))
 			}
 		}
 		return built
@@ -65,9 +65,9 @@ func (b *builder) checkStepKind(node *yamltree.Node) {
 	}
 }
 
-func (b *builder) step(node *yamltree.Node, s scope) Step {
+func (b *builder) step(name string, node *yamltree.Node, s scope) Step {
 	step := Step{
-		Name:        cmp.Or(node.Get("name").String(), node.Get("uses").String()),
+		Name:        name,
 		Run:         b.command(node.Get("run"), s),
 		Uses:        node.Get("uses").String(),
 		Dir:         b.template(node.Get("dir"), s),

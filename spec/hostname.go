@@ -46,7 +46,8 @@ func (b *builder) hostname(d *declaration) string {
 		b.Errorf(node.Position, `"hostname" needs a letter from a to z or a digit`)
 	case d.Value.Get("port") == nil:
 		b.Errorf(at, `%q has a hostname, but no "port" to pass requests to; add one, such as "port: auto"`, d.id)
-	case d.Value.Get("once").Bool():
+	case d.replica > 0:
+	case d.Value.Get("once").Bool() || d.Value.Get("schedule") != nil:
 		b.Errorf(at, `%q is a job, so it serves nothing under a hostname; remove one of the two keys`, d.id)
 	case scheme != "" && scheme != "http":
 		b.Errorf(at, `a hostname is for a server of plain HTTP, and the scheme of %q is %s; for TLS, write "https: true" at the top of the file`, d.id, scheme)

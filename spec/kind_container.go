@@ -99,6 +99,8 @@ func buildContainer(b *builder, d *declaration, s scope, r *Resource) {
 	if node.Get("inherit").String() == "false" {
 		s.environment = Environment{}
 	}
+	// Inside, localhost is the container itself.
+	defer func(outside int) { b.localAddresses = b.localAddresses[:outside] }(len(b.localAddresses))
 	// Folders of this machine mean nothing inside.
 	s.environment.Path = nil
 	c := &Container{

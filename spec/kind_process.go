@@ -48,14 +48,16 @@ type Process struct {
 	Dir         Template    `json:"dir"`
 	Environment Environment `json:"environment,omitzero"`
 	Once        bool        `json:"once,omitempty"`
-	Inputs      []string    `json:"inputs,omitempty"`
-	Watch       []string    `json:"watch,omitempty"`
-	Ready       Ready       `json:"ready"`
-	Restart     string      `json:"restart"`
-	MaxRestarts int         `json:"max_restarts"`
-	Stop        Stop        `json:"stop"`
-	TTY         bool        `json:"tty,omitempty"`
-	Daemon      bool        `json:"daemon,omitempty"`
+	// Schedule is set only with Once. See NextRun.
+	Schedule    string   `json:"schedule,omitempty"`
+	Inputs      []string `json:"inputs,omitempty"`
+	Watch       []string `json:"watch,omitempty"`
+	Ready       Ready    `json:"ready"`
+	Restart     string   `json:"restart"`
+	MaxRestarts int      `json:"max_restarts"`
+	Stop        Stop     `json:"stop"`
+	TTY         bool     `json:"tty,omitempty"`
+	Daemon      bool     `json:"daemon,omitempty"`
 	Service
 }
 
@@ -106,7 +108,7 @@ func (r Ready) templates() []Template {
 }
 
 func (b *builder) checkJobRestart(node *yamltree.Node) {
-	if node.Get("once").Bool() && node.Get("restart").String() == RestartAlways {
+	if (node.Get("once").Bool() || node.Get("schedule") != nil) && node.Get("restart").String() == RestartAlways {
 		b.Errorf(node.Get("restart").Position, `a job ends, so it cannot restart always; use on-failure, or remove "once"`)
 	}
 }
@@ -125,7 +127,8 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 		Repo:        s.repo,
 		Dir:         b.template(node.Get("dir"), s),
 		Environment: b.environment(node, s),
-		Once:        node.Get("once").Bool(),
+		Once:        node.Get("once").Bool() || node.Get("schedule") != nil,
+		Schedule:    node.Get("schedule").String(),
 		Inputs:      b.globs(node.Get("inputs")),
 		Watch:       b.globs(node.Get("watch")),
 		Ready:       b.ready(d, s),
@@ -135,6 +138,10 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 		TTY:         node.Get("tty").Bool(),
 		Daemon:      node.Get("daemon").Bool(),
 	}
+	if p.Once && !node.Get("restart").Written() {
+		p.Restart = RestartNo
+	}
+	b.checkSchedule(d)
 	if !node.Get("tty").Written() && !p.Once && !p.Command.IsZero() {
 		p.TTY = s.tty
 	}
@@ -147,7 +154,7 @@ func buildProcess(b *builder, d *declaration, s scope, r *Resource) {
 		b.checkExternal(d)
 	}
 	b.checkJobRestart(node)
-	if len(p.Inputs) > 0 && node.Get("once").String() == "false" {
+	if len(p.Inputs) > 0 && node.Get("once").String() == "false" && !p.Once {
 		b.Warnf(node.Entry("inputs").KeyAt, `"inputs" applies only to a job; add "once: true", or use "watch" to restart on changes`)
 	}
 	b.hintAtStopTarget(d, p)

@@ -26,6 +26,8 @@ type Options struct {
 	Override bool
 	// OverrideFrom, if set, is another checkout's override file, which is merged in its place.
 	OverrideFrom string
+	// Sibling, if set, gives the path to read in the place of an included one. It is asked only under `worktrees`.
+	Sibling func(path string) string
 	// Policy also holds the file against the paddock.cue beside it, if there is one.
 	Policy bool
 	// StopGrace, when it is not zero, replaces the default of stop.grace.
@@ -106,11 +108,11 @@ func compile(name string, root *yamltree.Node, o Options, report *yamltree.Repor
 	var project *Project
 	kinds := knownKinds()
 	if root != nil && isWorthValidating(root, kinds, report) {
-		presets := &presetExpander{Report: report, beside: name, read: read, trees: map[string]*yamltree.Node{}}
-		tree := schema.Apply(kinds.schema(), presets.expand(root), report)
+		in := &includer{Report: report, main: name, options: o, kinds: kinds, validator: schema.NewValidator(kinds.schema()), read: read, seen: map[string]bool{}}
+		in.add(&part{root: root})
+		tree := in.merged()
 		wellFormed := !report.Failed()
-		project = build(tree, kinds, o, report)
-		project.Sources = presets.files
+		project = build(tree, in)
 		if o.Policy {
 			// A misspelt key would break rules too, and be reported twice.
 			if rules := readPolicy(name, kinds, report); rules != nil && wellFormed {

@@ -17,6 +17,9 @@ type declaration struct {
 	yamltree.Entry
 	id   string
 	kind *kind
+	// replicaOf is the id that the file gives, for one of several replicas, and replica its number from 1.
+	replicaOf string
+	replica   int
 	// application has no Value for a top-level resource.
 	application yamltree.Entry
 }
@@ -44,12 +47,15 @@ type namespace struct {
 	byID     map[string]*declaration
 	// members holds the processes of each application.
 	members map[string][]*declaration
+	// replicas holds those of each process that has any.
+	replicas map[string][]*declaration
 	// unreadable is set when a mistake hides some names, which then are not missed.
 	unreadable bool
 }
 
 func newNamespace(root *yamltree.Node, kinds kindTable, report *yamltree.Report) namespace {
-	n := namespace{declared: declarations(root, kinds), byID: map[string]*declaration{}, members: map[string][]*declaration{}}
+	n := namespace{declared: withReplicas(declarations(root, kinds), report), byID: map[string]*declaration{}}
+	n.members, n.replicas = map[string][]*declaration{}, map[string][]*declaration{}
 	var names []yamltree.Entry
 	for _, application := range root.Get("applications").Pairs() {
 		n.members[application.Key] = nil
@@ -66,6 +72,12 @@ func newNamespace(root *yamltree.Node, kinds kindTable, report *yamltree.Report)
 		}
 		if d.application.Value != nil {
 			n.members[d.application.Key] = append(n.members[d.application.Key], d)
+		}
+		if d.replica == 1 {
+			names = append(names, yamltree.Entry{Key: d.replicaOf, KeyAt: d.KeyAt})
+		}
+		if d.replica > 0 {
+			n.replicas[d.replicaOf] = append(n.replicas[d.replicaOf], d)
 		}
 		names = append(names, yamltree.Entry{Key: d.id, KeyAt: d.KeyAt})
 	}
@@ -97,7 +109,18 @@ func (n namespace) lookup(name, application string) *declaration {
 	if sibling := n.byID[application+"/"+name]; sibling != nil {
 		return sibling
 	}
+	if n.replicas[application+"/"+name] != nil {
+		return nil
+	}
 	return n.byID[name]
+}
+
+// replicasOf is lookup for the name that replicas have in common.
+func (n namespace) replicasOf(name, application string) []*declaration {
+	if siblings := n.replicas[application+"/"+name]; siblings != nil {
+		return siblings
+	}
+	return n.replicas[name]
 }
 
 // hint guesses what a name that is not defined was meant to be.

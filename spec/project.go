@@ -23,7 +23,12 @@ type Project struct {
 	Check     []Step      `json:"check,omitempty"`
 	Release   []Step      `json:"release,omitempty"`
 
-	// Sources lists the other files that it was read from, as the file names them.
+	Tasks []Task `json:"tasks,omitempty"`
+	// Profiles holds the sorted ids of each.
+	Profiles map[string][]string `json:"profiles,omitempty"`
+	Requires []Requirement       `json:"requires,omitempty"`
+	Included []Included          `json:"included,omitempty"`
+	// Sources lists the other files that it was read from or would be, from the project's folder.
 	Sources []string `json:"sources,omitempty"`
 	HTTPS   bool     `json:"https,omitempty"`
 	// SleepAfter is zero when the file gives none. See IdleLimit.
@@ -41,6 +46,8 @@ type Project struct {
 type Application struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
+	// Source is as in a Resource.
+	Source string `json:"source,omitempty"`
 }
 
 // A Resource is one thing that paddock keeps in its declared state. It stands
@@ -52,6 +59,10 @@ type Resource struct {
 	ID          string `json:"id"`
 	Kind        string `json:"kind"`
 	Description string `json:"description,omitempty"`
+	// Source is the Included.File that declares it, from whose folder its paths count. It is empty for the project's own file.
+	Source string `json:"source,omitempty"`
+	// ReplicaOf is the name that stands for it and the other replicas, if it is one.
+	ReplicaOf string `json:"replica_of,omitempty"`
 	// Enabled is false when the resource or its application is disabled.
 	Enabled bool `json:"enabled,omitempty"`
 	// EnabledInApplication is true when only its application is disabled, so

@@ -55,10 +55,16 @@ func (p *Project) selectOne(name string) ([]string, error) {
 	if slices.ContainsFunc(p.Applications, func(a Application) bool { return a.Name == name }) {
 		return p.selectApplication(name)
 	}
-	switch ids := p.idsWhere(func(r *Resource) bool { return path.Base(r.ID) == name }); len(ids) {
-	case 0:
+	if ids := p.idsWhere(func(r *Resource) bool { return r.ReplicaOf == name }); len(ids) > 0 && name != "" {
+		return ids, nil
+	}
+	ids := p.idsWhere(func(r *Resource) bool {
+		return path.Base(r.ID) == name || r.ReplicaOf != "" && path.Base(r.ReplicaOf) == name
+	})
+	switch {
+	case len(ids) == 0:
 		return nil, fmt.Errorf("%q is not defined%s", name, p.hint(name))
-	case 1:
+	case path.Dir(ids[0]) == path.Dir(ids[len(ids)-1]):
 		return ids, nil
 	default:
 		return nil, fmt.Errorf("%q is ambiguous; use %s", name, suggest.Or(ids))

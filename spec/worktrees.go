@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"slices"
 	"time"
 
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
@@ -38,6 +37,8 @@ const (
 	StandInShared = "shared"
 	// StandInSkipped is a job that counts as done without running.
 	StandInSkipped = "skipped"
+	// StandInLent is a resource that the user runs. No file has it.
+	StandInLent = "lent"
 )
 
 // Unskipped returns a job as it is when it is named, and any other resource as it is.
@@ -58,14 +59,6 @@ func (b *builder) worktrees(node *yamltree.Node, project *Project) *Worktrees {
 		return nil
 	}
 	w := &Worktrees{Data: node.Get("data").String(), SleepAfter: b.positiveDuration(node, "sleep_after")}
-	for _, name := range node.Get("share").Elements() {
-		ids, err := project.Select([]string{name.String()})
-		if err != nil && name.Is(yamltree.Scalar) && !b.names.unreadable {
-			b.Errorf(name.Position, "cannot share %q, which is not defined%s", name.Text, b.names.hint(name.Text, ""))
-		}
-		w.Share = append(w.Share, ids...)
-	}
-	slices.Sort(w.Share)
-	w.Share = slices.Compact(w.Share)
+	w.Share = b.selected(node.Get("share"), project, "cannot share")
 	return w
 }

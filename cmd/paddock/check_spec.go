@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/version"
 	"github.com/paddock-run/paddock/internal/file/report"
 	"github.com/paddock-run/paddock/spec"
@@ -24,7 +25,7 @@ func checkSpec(cmd *cli.Command) error {
 	var verdicts []string
 	failed := false
 	for _, file := range files {
-		_, diagnostics := spec.Load(file, spec.Options{Policy: true, Hints: true})
+		_, diagnostics := spec.Load(file, spec.Options{Policy: true, Hints: true, Sibling: checkout.SiblingFor(file)})
 		// Files in one folder share a policy, and so its mistakes.
 		earlier := all
 		for _, d := range diagnostics {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/file/report"
 	"github.com/paddock-run/paddock/plugins/pipeline"
 	"github.com/paddock-run/paddock/spec"
@@ -52,7 +53,7 @@ func (in *invocation) validated() (project api.Selection, diagnostics spec.Diagn
 	if project.Location, err = locate(in.Command); err != nil {
 		return project, nil, err
 	}
-	if _, diagnostics = spec.Load(shortPath(project.Location.File), spec.Options{Policy: true}); !diagnostics.HasErrors() {
+	if _, diagnostics = spec.Load(shortPath(project.Location.File), spec.Options{Policy: true, Sibling: checkout.SiblingFor(project.Location.File)}); !diagnostics.HasErrors() {
 		var withOverride spec.Diagnostics
 		if project.Spec, withOverride = in.load(project.Location); project.Spec == nil {
 			diagnostics = withOverride

@@ -26,8 +26,8 @@ func run() int {
 func commands() []*cli.Command {
 	return []*cli.Command{
 		upCommand(), downCommand(), startCommand(), stopCommand(), restartCommand(),
-		statusCommand(), logsCommand(), attachCommand(), diffCommand(), checkCommand(), releaseCommand(),
-		envCommand(), execCommand(), dbCommand(), ppdCommand(), portsCommand(), focusCommand(), trustCommand(), pullCommand(), checkoutsCommand(), pruneCommand(), doctorCommand(),
+		statusCommand(), logsCommand(), tuiCommand(), attachCommand(), diffCommand(), checkCommand(), releaseCommand(),
+		envCommand(), execCommand(), runCommand(), lendCommand(), dbCommand(), ppdCommand(), portsCommand(), focusCommand(), trustCommand(), pullCommand(), checkoutsCommand(), pruneCommand(), doctorCommand(),
 		schemaCommand(), initCommand(), openCommand(), serveCommand(), keepTerminalsCommand(), autostartCommand(), mcpCommand(), watchdogCommand(), versionCommand(),
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/file/review"
 	"github.com/paddock-run/paddock/internal/supervisor/kinds"
 	"github.com/paddock-run/paddock/spec"
@@ -46,7 +47,7 @@ func diffBase(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	head, diagnostics := spec.Load(shortPath(location.File), spec.Options{})
+	head, diagnostics := spec.Load(shortPath(location.File), spec.Options{Sibling: checkout.SiblingFor(location.File)})
 	if head == nil {
 		return diagnostics
 	}

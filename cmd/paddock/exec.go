@@ -34,14 +34,11 @@ func execCommand() *cli.Command {
 		Flags:         []cli.Flag{fileFlag()},
 		ShellComplete: completeIDs,
 		Action: action(func(ctx context.Context, in *invocation) error {
-			// The parser drops the "--", which is what tells an id from a command.
-			dashes := slices.Index(os.Args, "--")
-			args := os.Args[dashes+1:]
-			ids := in.NArg() - len(args)
-			if dashes < 0 || len(args) == 0 || ids < 0 || ids > 1 {
+			ids, args := in.aroundDashes()
+			if len(args) == 0 || len(ids) > 1 {
 				return api.Usagef("usage: paddock exec %s", in.ArgsUsage)
 			}
-			environment, err := in.environment(ctx, in.Args().Slice()[:ids])
+			environment, err := in.environment(ctx, ids)
 			if err != nil {
 				return err
 			}
@@ -52,6 +49,14 @@ func execCommand() *cli.Command {
 			return become(args, environment)
 		}),
 	}
+}
+
+// aroundDashes returns the arguments before a "--", which the parser drops, and those after it.
+func (in *invocation) aroundDashes() (before, after []string) {
+	if dashes := slices.Index(os.Args, "--"); dashes >= 0 && len(os.Args)-dashes-1 <= in.NArg() {
+		after = os.Args[dashes+1:]
+	}
+	return in.Args().Slice()[:in.NArg()-len(after)], after
 }
 
 // enter runs a command inside a container.

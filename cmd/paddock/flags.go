@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/spec"
+	"github.com/urfave/cli/v3"
 )
 
 // fileFlag is declared on each command, and not inherited, because -f means follow to `logs`.
@@ -45,22 +45,31 @@ func needArgs(cmd *cli.Command, least, most int) error {
 	return nil
 }
 
-// completeIDs offers the ids of the nearest project, or flags after a dash.
-func completeIDs(ctx context.Context, cmd *cli.Command) {
-	if args := cmd.Args().Slice(); len(args) > 0 && strings.HasPrefix(args[len(args)-1], "-") {
-		cli.DefaultCompleteWithFlags(ctx, cmd)
-		return
+var completeIDs = completeWith(func(project *spec.Project) (names []string) {
+	for _, application := range project.Applications {
+		names = append(names, application.Name)
 	}
-	location, err := locate(cmd)
-	if err != nil {
-		return
+	for _, resource := range project.Resources {
+		names = append(names, resource.ID)
 	}
-	if project, _ := spec.Load(location.File, spec.Options{Override: true}); project != nil {
-		for _, application := range project.Applications {
-			fmt.Println(application.Name)
+	return names
+})
+
+// completeWith offers names from the nearest project, or flags after a dash.
+func completeWith(names func(*spec.Project) []string) cli.ShellCompleteFunc {
+	return func(ctx context.Context, cmd *cli.Command) {
+		if args := cmd.Args().Slice(); len(args) > 0 && strings.HasPrefix(args[len(args)-1], "-") {
+			cli.DefaultCompleteWithFlags(ctx, cmd)
+			return
 		}
-		for _, resource := range project.Resources {
-			fmt.Println(resource.ID)
+		location, err := locate(cmd)
+		if err != nil {
+			return
+		}
+		if project, _ := checkout.Load(location.File, 0); project != nil {
+			for _, name := range names(project) {
+				fmt.Println(name)
+			}
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/checkout"
@@ -20,7 +22,7 @@ func initCommand() *cli.Command {
 	output.Usage = "write this `FILE` instead of paddock.yaml [$PADDOCK_FILE]"
 	return &cli.Command{
 		Name:  "init",
-		Usage: "write a paddock.yaml from a Procfile, process-compose file or package.json",
+		Usage: "write a paddock.yaml from a compose file, Procfile, process-compose file or package.json",
 		Description: examples(
 			"paddock init", "convert what is in this folder, or write a starter",
 			"paddock init --from ops/Procfile.local", "convert this file",
@@ -28,6 +30,7 @@ func initCommand() *cli.Command {
 		),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "from", TakesFile: true, Usage: "convert this `FILE`, whatever it is called"},
+			&cli.BoolFlag{Name: "containers", Usage: "keep every service of a compose file a container, PostgreSQL and Redis too"},
 			&cli.BoolFlag{Name: "stdout", Usage: "print the file instead of writing it"},
 			&cli.BoolFlag{Name: "force", Usage: "overwrite a file that exists"},
 			output,
@@ -50,16 +53,16 @@ func runInit(_ context.Context, cmd *cli.Command) error {
 	if _, err := os.Lstat(output); err == nil && !cmd.Bool("force") && !cmd.Bool("stdout") {
 		return refusal
 	}
-	source := initSource(cmd.String("from"), filepath.Dir(output))
-	if importer.SameFile(source, output) && !cmd.Bool("stdout") {
+	sources := initSources(cmd.String("from"), filepath.Dir(output))
+	if slices.ContainsFunc(sources, func(source string) bool { return importer.SameFile(source, output) }) && !cmd.Bool("stdout") {
 		return api.Refusef("%s is the file to convert; name another to write with --file", output)
 	}
-	result, err := importer.Convert(source, filepath.Dir(output))
+	result, err := importer.Convert(sources, importer.Options{OutputDir: filepath.Dir(output), KeepContainers: cmd.Bool("containers")})
 	if err != nil {
 		return api.Usagef("%v", err)
 	}
 	for _, note := range result.Notes {
-		warn(note.In(source))
+		warn(note.String())
 	}
 	if dir := spec.LocationOf(filepath.Dir(output)).Dir; checkout.Of(dir).Root != "" {
 		result.Text = append(result.Text, worktreesKey...)
@@ -72,28 +75,25 @@ func runInit(_ context.Context, cmd *cli.Command) error {
 	} else if err != nil {
 		return fmt.Errorf("cannot write %s: %w", output, err)
 	}
-	if source == "" {
+	if len(sources) == 0 {
 		fmt.Fprintf(os.Stderr, "Found nothing to convert, so %s is a starter. Edit it, then run `paddock up`.\n", output)
 	} else {
-		fmt.Fprintf(os.Stderr, "Wrote %s from %s. Read it, then run `paddock up`.\n", output, source)
+		fmt.Fprintf(os.Stderr, "Wrote %s from %s. Read it, then run `paddock up`.\n", output, strings.Join(sources, " and "))
 	}
 	return nil
 }
 
-// initSource is empty when there is nothing to convert.
-func initSource(named, outputDir string) string {
+// initSources is empty when there is nothing to convert.
+func initSources(named, outputDir string) []string {
 	if named != "" {
-		return named
+		return []string{named}
 	}
-	found := importer.Find(".")
-	if len(found) == 0 {
-		found = importer.Find(outputDir)
+	chosen, others := importer.Find(".")
+	if len(chosen) == 0 {
+		chosen, others = importer.Find(outputDir)
 	}
-	if len(found) == 0 {
-		return ""
+	for _, other := range others {
+		fmt.Fprintf(os.Stderr, "Using %s; for %s, add --from %[2]s.\n", strings.Join(chosen, " and "), other)
 	}
-	for _, other := range found[1:] {
-		fmt.Fprintf(os.Stderr, "Using %s; for %s, add --from %[2]s.\n", found[0], other)
-	}
-	return found[0]
+	return chosen
 }

@@ -23,6 +23,8 @@ func upCommand() *cli.Command {
 		),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "detach", Aliases: []string{"d"}, Usage: "return once everything is ready"},
+			&cli.StringSliceFlag{Name: "profile", Usage: "start the ids of the profile `NAME`; may be repeated"},
+			&cli.BoolFlag{Name: "tui", Usage: "show the terminal UI in place of the logs [$PADDOCK_TUI]"},
 			&cli.BoolFlag{Name: "watch", Usage: "with -d, apply the file again whenever it or an env file is saved"},
 			&cli.BoolFlag{Name: "take-data", Usage: "when another folder has as good a claim to the project's data, have it here"},
 			&cli.BoolFlag{Name: "new-data", Usage: "in that case, leave it there and start afresh"},
@@ -30,12 +32,17 @@ func upCommand() *cli.Command {
 		},
 		ShellComplete: completeIDs,
 		Action: action(func(ctx context.Context, in *invocation) error {
-			if in.Bool("detach") {
+			if in.Bool("detach") && in.Bool("tui") {
+				return api.Usagef("give --detach or --tui, not both; after `paddock up -d`, `paddock tui` shows what runs")
+			} else if in.Bool("detach") {
 				return in.applyAndWait(ctx, api.ModeUp)
 			}
 			request, err := in.applyRequest(api.ModeUp)
 			if err != nil {
 				return err
+			}
+			if in.Bool("tui") || in.settings.TUI && !in.IsSet("tui") && !in.Bool("json") && needScreen() == nil {
+				return in.upWithTUI(ctx, request)
 			}
 			return failedIf(in.console().Foreground(ctx, request))
 		}),
@@ -53,10 +60,20 @@ func (in *invocation) applyRequest(mode api.Mode) (api.ApplyRequest, error) {
 		claim = api.NewData
 	}
 	selection, err := in.selection()
+	if err != nil {
+		return api.ApplyRequest{}, err
+	}
+	for _, profile := range in.StringSlice("profile") {
+		ids, err := selection.Spec.Profile(profile)
+		if err != nil {
+			return api.ApplyRequest{}, api.Usagef("%v", err)
+		}
+		selection.Names = append(selection.Names, ids...)
+	}
 	return api.ApplyRequest{
 		Selection: selection, Mode: mode, Claim: claim, Caller: callerEnvironment(), Inherit: unit.Inheritance(),
 		Watch: in.Bool("watch"), StopGrace: in.settings.StopGrace,
-	}, err
+	}, nil
 }
 
 func (in *invocation) console() *console.Console {

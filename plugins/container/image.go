@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,11 @@ func (r *runner) ensureImage(ctx context.Context, e engine.Engine, id string, l 
 	verb, doing, command := "pull", "pulling "+name, e.Pull(name)
 	if l.build != nil {
 		verb, doing, command = "build", "building its image", e.Build(*l.build, name)
+	}
+	for _, arg := range l.run.Extra {
+		if strings.HasPrefix(arg, "--platform=") {
+			command.Args = slices.Insert(command.Args, 2, arg)
+		}
 	}
 	r.host.Notify(id, doing)
 	if err := r.runWithProgress(ctx, id, command, l.masks); err != nil {

@@ -88,7 +88,7 @@ func (r *runner) Environment(scope *resolve.Scope, resource *spec.Resource) (res
 	if err != nil {
 		return resolve.Environment{}, "", err
 	}
-	e, err := scope.Environment(scope.Project.Environment, nil)
+	e, err := scope.From("").Environment(scope.Project.Environment, nil)
 	if err != nil {
 		return e, "", err
 	}

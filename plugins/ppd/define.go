@@ -129,7 +129,7 @@ func (*runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference sp
 
 // Environment implements kind.Runner: that of a process which needs the daemon, in its workspace.
 func (r *runner) Environment(scope *resolve.Scope, resource *spec.Resource) (resolve.Environment, string, error) {
-	environment, err := scope.Environment(scope.Project.Environment, nil)
+	environment, err := scope.From("").Environment(scope.Project.Environment, nil)
 	if err != nil {
 		return environment, "", err
 	}

@@ -39,6 +39,8 @@ func (Kind) Fields(resource *spec.Resource) []kind.Field {
 		kind.Restart("repo", kind.Path(p.Repo)),
 		kind.Restart("dir", dirInRepo(p)),
 		kind.Restart("once", kind.Flag(p.Once)),
+		kind.Update("schedule", kind.Text(p.Schedule)),
+		kind.Restart("scheduled", kind.Value{Resolve: kind.Flag(p.Schedule != "").Resolve}),
 		kind.Restart("inputs", kind.Text(resolve.List(p.Inputs))),
 		kind.Restart("tty", kind.Flag(p.TTY)),
 		kind.Restart("daemon", kind.Flag(p.Daemon)),
@@ -83,7 +85,7 @@ func (Kind) Traits(resource *spec.Resource) kind.Traits {
 	if p == nil {
 		return kind.Traits{}
 	}
-	return kind.Traits{HasContents: p.Data, Job: p.Once, HasInputs: len(p.Inputs) > 0, External: p.Command.IsZero(), WatchesFiles: len(p.Watch) > 0}
+	return kind.Traits{HasContents: p.Data, Job: p.Once, Schedule: p.Schedule, HasInputs: len(p.Inputs) > 0, External: p.Command.IsZero(), WatchesFiles: len(p.Watch) > 0}
 }
 
 // Outline implements kind.Descriptor.

@@ -67,21 +67,26 @@ func (r *runner) Start(ctx context.Context, definition kind.Definition) error {
 		Handle: unit.NewHandle(kind.FileName(id)), FirstSeq: r.host.Logs.NextSeq(),
 	}
 	rec.Launch.Inherit = definition.Inherit
+	isDue := definition.RunAsked
 	if previous := r.Get(id); previous != nil {
 		rec.continueFrom(previous.record.Get())
+		isDue = isDue && previous.record.Get().Generation < rec.Generation || rec.Restarts > 0
 		if err := r.Forget(id); err != nil {
 			return err
 		}
 	}
+	if definition.Process != nil && definition.Process.Schedule != "" && !isDue {
+		return r.endUnstarted(rec, ending{Exit: unit.Exit{Known: true}})
+	}
 	if failure := rec.Launch.failure; failure != nil {
-		return r.failStart(rec, failure.Error())
+		return r.endUnstarted(rec, ending{Reason: failure.Error()})
 	}
 	if rec.Launch.data != nil {
 		r.startsOf(id).Add(1)
 		defer r.startsOf(id).Add(1)
 		err := r.prepareData(ctx, definition)
 		if _, isUsers := errors.AsType[setupError](err); isUsers {
-			return r.failStart(rec, err.Error()+"; its data was not kept")
+			return r.endUnstarted(rec, ending{Reason: err.Error() + "; its data was not kept"})
 		} else if err != nil {
 			return err
 		}

@@ -86,9 +86,9 @@ func (r *runner) runFiller(ctx context.Context, id, key string, errand unit.Erra
 	return setupError{errors.New(reason)}
 }
 
-// failStart leaves a process crashed that never ran, so that only the next `up` tries again.
-func (r *runner) failStart(rec record, reason string) error {
-	rec.Ending = &ending{Reason: reason, Cleared: true}
+// endUnstarted records a process that never ran: crashed until the next `up`, or done until its time comes.
+func (r *runner) endUnstarted(rec record, end ending) error {
+	end.Cleared, rec.Ending = true, &end
 	in := r.newInstance(rec)
 	r.Put(rec.ID, in)
 	return in.save()

@@ -48,9 +48,11 @@ type Query struct {
 	IDs []string `json:"ids,omitempty"`
 	// FromSeq is the first sequence number wanted. If lines from there on are
 	// no longer kept, a gap says so.
-	FromSeq uint64    `json:"from_seq,omitempty"`
-	Since   time.Time `json:"since,omitzero"`
-	Stream  Stream    `json:"stream,omitempty"`
+	FromSeq uint64 `json:"from_seq,omitempty"`
+	// BeforeSeq, if set, leaves out the lines from that number on. It is not for Follow.
+	BeforeSeq uint64    `json:"before_seq,omitempty"`
+	Since     time.Time `json:"since,omitzero"`
+	Stream    Stream    `json:"stream,omitempty"`
 	// Match is a regular expression that the message must contain.
 	Match string `json:"match,omitempty"`
 	// Tail limits the lines already written to the last so many that match,

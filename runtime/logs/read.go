@@ -93,6 +93,9 @@ func (r *reader) readStored(ctx context.Context) error {
 	if r.query.Tail == 0 {
 		return nil
 	}
+	if before := r.query.BeforeSeq; before != 0 {
+		until = min(until, before)
+	}
 	s := r.scan(ids, r.query.FromSeq, until)
 	s.resumes = r.query.FromSeq > 0
 	if r.query.Tail > 0 {
@@ -161,6 +164,9 @@ func (r *reader) lines(b scanned, from uint64) iter.Seq[Entry] {
 		start := 0
 		for line := range strings.Lines(text) {
 			e.Message = strings.TrimSuffix(line, "\n")
+			if r.query.BeforeSeq != 0 && e.Seq >= r.query.BeforeSeq {
+				return
+			}
 			if e.Seq >= from && (r.match == nil || r.match.MatchString(e.Message)) {
 				e.Styled = ""
 				if colours := b.colours.within(start, start+len(e.Message)); len(colours) > 0 {

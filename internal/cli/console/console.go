@@ -85,6 +85,21 @@ func (c *Console) AwaitUp(ctx context.Context, accepted api.Accepted, selection 
 	return outcome.Failed(), err
 }
 
+// BringUp applies a request and waits, for a command whose own output is to follow. It says only what changes or fails.
+func (c *Console) BringUp(ctx context.Context, request api.ApplyRequest) (failed bool, err error) {
+	accepted, err := client.Call(ctx, c.Client, api.Apply, request)
+	if err != nil {
+		return true, err
+	}
+	announce(accepted)
+	progress := render.NewProgress(os.Stderr)
+	defer progress.Close()
+	progress.Quiet(unchanged(accepted))
+	outcome, err := c.await(ctx, accepted.Goal, progress)
+	fmt.Fprint(os.Stderr, render.StyleFor(os.Stderr).Failures(outcome.Failures))
+	return outcome.Failed(), err
+}
+
 const nothingToStart = "Nothing to start: the file enables no resource."
 
 func unchanged(accepted api.Accepted) []string {

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/client"
+	"github.com/paddock-run/paddock/internal/core/requires"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/unit"
@@ -23,6 +25,13 @@ func InvalidFile(diagnostics spec.Diagnostics) Check {
 // Project checks what would keep `up` from starting a project's resources.
 func Project(ctx context.Context, observer *client.Client, request api.ApplyRequest) []Check {
 	checks := []Check{passed("file", request.Location.File)}
+	for _, finding := range requires.Check(ctx, scopeOf(request)) {
+		if finding.Remedy == "" {
+			checks = append(checks, passed(finding.Name, finding.Detail))
+		} else {
+			checks = append(checks, amiss(Failed, finding.Name, finding.Detail, finding.Remedy))
+		}
+	}
 	changes, err := client.Call(ctx, observer, api.Diff, request)
 	if err != nil {
 		return append(checks, fromError(Failed, "plan", err))
@@ -38,6 +47,17 @@ func Project(ctx context.Context, observer *client.Client, request api.ApplyRequ
 	return append(checks, extensions(ctx, observer, request)...)
 }
 
+// scopeOf leaves references to resources empty.
+func scopeOf(request api.ApplyRequest) *resolve.Scope {
+	return &resolve.Scope{
+		Location: request.Location, Project: request.Spec, Caller: request.Caller, Remembered: map[string]string{},
+		MainDir: func() string { return checkout.MainDir(request.Location.Dir) },
+		Refer: func(*resolve.Scope, *spec.Resource, spec.Reference) (resolve.Value, error) {
+			return resolve.Value{}, nil
+		},
+	}
+}
+
 // shellProgram asks the shell for the first word of a command, if that is a bare name.
 func shellProgram(ctx context.Context, request api.ApplyRequest, resource *spec.Resource) []Check {
 	// What says where to find its program is blocked without it.
@@ -45,12 +65,7 @@ func shellProgram(ctx context.Context, request api.ApplyRequest, resource *spec.
 		return nil
 	}
 	word := strings.TrimSpace(regexp.MustCompile(`^[\w.+-]+(\s|$)`).FindString(string(resource.Process.Command.Shell)))
-	scope := &resolve.Scope{
-		Location: request.Location, Project: request.Spec, Caller: request.Caller, Remembered: map[string]string{},
-		Refer: func(*resolve.Scope, *spec.Resource, spec.Reference) (resolve.Value, error) {
-			return resolve.Value{}, nil
-		},
-	}
+	scope := scopeOf(request).From(resource.Source)
 	environment, err := scope.Environment(resource.Process.Environment, nil)
 	dir, dirErr := scope.Path(resource.Process.Repo, resource.Process.Dir)
 	if word == "" || err != nil || dirErr != nil {

@@ -68,7 +68,7 @@ func (f *LogFormat) message(entry logs.Entry) string {
 	case entry.Dropped:
 		return f.Style.paint(faint, "(some lines were rotated away before they could be read)")
 	case entry.Note:
-		return f.Style.paint(faint, withoutControls(entry.Message))
+		return f.Style.paint(faint, WithoutControls(entry.Message))
 	case entry.Styled != "" && f.Style.enabled:
 		// Its escape sequences are the log's own, and only colour.
 		return strings.Map(func(r rune) rune {
@@ -78,12 +78,12 @@ func (f *LogFormat) message(entry logs.Entry) string {
 			return dropControl(r)
 		}, entry.Styled)
 	default:
-		return withoutControls(entry.Message)
+		return WithoutControls(entry.Message)
 	}
 }
 
-// withoutControls drops what a terminal would act on, such as a bell, a shift of character set or an 8-bit escape.
-func withoutControls(line string) string {
+// WithoutControls drops what a terminal would act on, such as a bell, a shift of character set or an 8-bit escape.
+func WithoutControls(line string) string {
 	// Most lines are printable ASCII, which is several times quicker to check as bytes.
 	for i := range len(line) {
 		if line[i] < ' ' || line[i] > '~' {

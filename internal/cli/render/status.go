@@ -46,6 +46,19 @@ func (s Style) Status(status api.Status, now time.Time) string {
 	return text.String()
 }
 
+// State returns one word for how a resource stands, in its colour.
+func (s Style) State(r api.Resource) string {
+	if r.Lent {
+		return s.AsState(r.State, "lent")
+	}
+	return s.AsState(r.State, string(r.State))
+}
+
+// AsState gives text the colour of a state.
+func (s Style) AsState(state reconcile.State, text string) string {
+	return s.paint(lookOf(state), text)
+}
+
 func number(n int) string {
 	if n == 0 {
 		return ""
@@ -131,7 +144,7 @@ func (s Style) Failures(failures []api.Failure) string {
 		}
 		fmt.Fprintf(&text, "%s %s%s: %s\n", label, s.paint(bold, strings.Join(f.ids, ", ")), verb, display.Inert(f.Reason))
 		for _, line := range f.Lines {
-			fmt.Fprintf(&text, "  %s %s\n", s.paint(faint, "|"), withoutControls(line))
+			fmt.Fprintf(&text, "  %s %s\n", s.paint(faint, "|"), WithoutControls(line))
 		}
 		if len(f.Waiting) > 0 {
 			fmt.Fprintf(&text, "  waiting on it: %s\n", strings.Join(f.Waiting, ", "))

@@ -66,10 +66,16 @@ type Detail struct {
 	Enabled bool `json:"enabled"`
 	Job     bool `json:"job"`
 	// Page is true if a browser can open its ports.
-	Page    bool     `json:"page"`
-	Needs   []string `json:"needs"`
-	Dir     string   `json:"dir"`
-	Command string   `json:"command"`
+	Page     bool     `json:"page"`
+	Needs    []string `json:"needs"`
+	Dir      string   `json:"dir"`
+	Command  string   `json:"command"`
+	Schedule string   `json:"schedule"`
+	// ReplicaOf is the id that the file gives to it and the other replicas, if it is one.
+	ReplicaOf string `json:"replica_of"`
+	HasData   bool   `json:"has_data"`
+	// Shared is true if the main checkout runs it.
+	Shared bool `json:"shared"`
 	// LastError is the line of a crashed one's output that names the error, if any does.
 	LastError string `json:"last_error"`
 }

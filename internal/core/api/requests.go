@@ -32,6 +32,10 @@ const (
 	ModeUp      Mode = "up"
 	ModeStart   Mode = "start"
 	ModeRestart Mode = "restart"
+	// ModeLend hands the named process to the user, and starts what it needs.
+	ModeLend Mode = "lend"
+	// ModeNeed starts what a task needs. Unlike a start by name, it ends no loan and runs no job that would be passed over.
+	ModeNeed Mode = "need"
 )
 
 // A Claim settles whose the data is, when two folders have both been one project.
@@ -54,6 +58,8 @@ type ApplyRequest struct {
 	Inherit string `json:"inherit,omitempty"`
 	// Holder is a foreground `up`, whose end releases the resources. Zero is detached.
 	Holder probes.Identity `json:"holder,omitzero"`
+	// Borrower is for ModeLend: the process whose end ends the loan, if any.
+	Borrower probes.Identity `json:"borrower,omitzero"`
 	// Throwaway has the whole project deleted, data and all, when Holder ends.
 	Throwaway bool `json:"throwaway,omitempty"`
 	// Watch applies again whenever the file or an env file is saved.

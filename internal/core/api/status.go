@@ -86,6 +86,10 @@ type Resource struct {
 	// CPUSeconds and MemoryBytes sum over the live processes of the resource.
 	CPUSeconds  *float64 `json:"cpu_seconds"`
 	MemoryBytes *uint64  `json:"memory_bytes"`
+	// Lent is true while the user runs it in paddock's place.
+	Lent bool `json:"lent"`
+	// NextRun is set for a job with a schedule.
+	NextRun *time.Time `json:"next_run"`
 	// Drift lists where its contents were last found to differ from the file. `up` repairs that.
 	Drift []reconcile.FieldChange `json:"drift,omitempty"`
 }

@@ -28,6 +28,22 @@ type ResolvedStep struct {
 	Outside verbatim.Map `json:"outside,omitempty"`
 }
 
+// A Task is one of the file's, as it is listed.
+type Task struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Needs       []string `json:"needs"`
+}
+
+// TasksOf lists them.
+func TasksOf(declared []spec.Task) []Task {
+	tasks := []Task{}
+	for _, task := range declared {
+		tasks = append(tasks, Task{task.Name, task.Description, append([]string{}, task.Needs...)})
+	}
+	return tasks
+}
+
 // The ends of a step.
 const (
 	StepPassed  = "passed"

@@ -15,7 +15,7 @@ import (
 // Load reads a project's file with its override file, as this checkout is to run it.
 // Under `worktrees:` in a linked worktree, that differs from the text.
 func Load(file string, stopGrace time.Duration) (*spec.Project, spec.Diagnostics) {
-	options := spec.Options{Override: true, StopGrace: stopGrace}
+	options := spec.Options{Override: true, StopGrace: stopGrace, Sibling: SiblingFor(file)}
 	project, diagnostics := spec.Load(file, options)
 	if project != nil && project.Worktrees == nil {
 		return project, diagnostics
@@ -48,6 +48,11 @@ func Load(file string, stopGrace time.Duration) (*spec.Project, spec.Diagnostics
 	if borrowed != "" {
 		project.Sources = append(project.Sources, borrowed)
 		l.note("", filepath.Base(borrowed)+" is read from the main checkout")
+	}
+	for _, included := range project.Included {
+		if included.Borrowed {
+			l.note("", "it includes the main checkout's "+included.File)
+		}
 	}
 	for _, resource := range project.Resources {
 		l.adapt(resource)
@@ -108,7 +113,7 @@ func (l *linker) keepFromSharedData(job *spec.Resource) {
 	environment.Variables = slices.Clone(environment.Variables)
 	var withheld []string
 	for i, variable := range environment.Variables {
-		if slices.Contains(l.project.Environment.Variables, variable) && l.sharedData(nil, variable.Value.References()) != "" {
+		if slices.Contains(l.project.TopEnvironment(job.Source).Variables, variable) && l.sharedData(nil, variable.Value.References()) != "" {
 			environment.Variables[i], withheld = spec.Variable{Name: variable.Name, Unset: true}, append(withheld, variable.Name)
 		}
 	}
@@ -152,24 +157,43 @@ func (l *linker) sharedData(reached []string, references []spec.Reference) strin
 // useMainsSibling points a repo that lies outside this repository at the one beside the main checkout.
 func (l *linker) useMainsSibling(resource *spec.Resource) {
 	p := resource.Process
-	if sibling := l.sibling(p.Repo); sibling != p.Repo {
+	if sibling := l.sibling(resource, p.Repo); sibling != p.Repo {
 		l.note(resource.ID, fmt.Sprintf("its repo %s is the main checkout's, %s", p.Repo, sibling))
 		p.Repo = sibling
 	}
 	// These may be shared with the project's own, which need no change.
 	p.Environment.Files, p.Environment.Path = slices.Clone(p.Environment.Files), slices.Clone(p.Environment.Path)
 	for i, file := range p.Environment.Files {
-		p.Environment.Files[i].Repo = l.sibling(file.Repo)
+		p.Environment.Files[i].Repo = l.sibling(resource, file.Repo)
 	}
 	for i, entry := range p.Environment.Path {
-		p.Environment.Path[i].Repo = l.sibling(entry.Repo)
+		p.Environment.Path[i].Repo = l.sibling(resource, entry.Repo)
 	}
 }
 
-func (l *linker) sibling(repo spec.Template) spec.Template {
+func (l *linker) sibling(resource *spec.Resource, repo spec.Template) spec.Template {
 	path := string(repo)
-	if filepath.IsAbs(path) || strings.HasPrefix(path, "~") || strings.Contains(path, "${{") || l.here.Holds(filepath.Join(l.dir, path)) || l.here.Main().Root == "" {
+	if filepath.IsAbs(resource.Source) || strings.HasPrefix(path, "~") || strings.Contains(path, "${{") {
 		return repo
 	}
-	return spec.Template(resolve.Literal(filepath.Join(l.here.Counterpart(l.dir, l.here.Main()), path)))
+	if sibling := l.here.sibling(filepath.Join(l.dir, filepath.Dir(resource.Source)), path); sibling != path {
+		return spec.Template(resolve.Literal(sibling))
+	}
+	return repo
+}
+
+// sibling returns a path from dir as it is, unless that leads out of a linked worktree.
+func (c Checkout) sibling(dir, path string) string {
+	if filepath.IsAbs(path) || c.IsMain() || c.Holds(filepath.Join(dir, path)) || c.Main().Root == "" {
+		return path
+	}
+	return filepath.Join(c.Counterpart(dir, c.Main()), path)
+}
+
+// SiblingFor is spec.Options.Sibling for a project's file.
+func SiblingFor(file string) func(path string) string {
+	return func(path string) string {
+		dir := spec.LocationOf(file).Dir
+		return Of(dir).sibling(dir, path)
+	}
 }

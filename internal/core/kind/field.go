@@ -2,6 +2,7 @@ package kind
 
 import (
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,9 @@ func FieldsOf(descriptor Descriptor, resource *spec.Resource) []Field {
 		Update("enabled", Unrecorded(enabled)),
 		Update("optional", Unrecorded(strconv.FormatBool(resource.Optional))),
 		Update("needs", Text(strings.Join(resource.Needs, ", "))),
+	}
+	if folder := path.Dir(resource.Source); folder != "." {
+		fields = append(fields, Restart("included_from", Unrecorded(folder)))
 	}
 	for _, port := range resource.Ports {
 		fields = append(fields, portField(resource, port))

@@ -42,6 +42,8 @@ type Descriptor interface {
 type Traits struct {
 	// Job is true for one that runs to completion.
 	Job bool
+	// Schedule is set for a job that runs at certain times. See spec.NextRun.
+	Schedule string
 	// HasInputs is true for a job that runs again only when its inputs change.
 	HasInputs bool
 	// External is true for something that is run elsewhere, and only waited for.

@@ -56,6 +56,8 @@ type Definition struct {
 	*spec.Resource
 	Fields     []reconcile.Field
 	Generation uint64
+	// RunAsked is true if this generation of a job with a schedule is to run, and not only to wait for its time.
+	RunAsked bool
 	// Inherit is the unit.Inheritance of whoever applied it. It is no field, so it restarts nothing.
 	Inherit string
 	// Binds holds the ports that it will listen on, which must be free for it to start.

@@ -34,6 +34,8 @@ type Value struct {
 type Scope struct {
 	Location spec.Location
 	Project  *spec.Project
+	// Source is the included file that the templates come from, if any. See From.
+	Source string
 	// Caller is the environment of whoever ran `up`.
 	Caller map[string]string
 	// Remembered holds earlier values of env.NAME, for a caller that lacks them.
@@ -77,6 +79,24 @@ func (s *Scope) For(caller map[string]string) *Scope {
 	other := *s
 	other.Caller, other.Remembered, other.files, other.expanding = caller, maps.Clone(s.Remembered), nil, nil
 	return &other
+}
+
+// From returns the scope for the templates of a Resource.Source, which have that file's folder and env files.
+func (s *Scope) From(source string) *Scope {
+	if s.Source == source {
+		return s
+	}
+	if s.files == nil {
+		s.files = map[string]envFile{}
+	}
+	other := *s
+	other.Source = source
+	return &other
+}
+
+// within returns the folder of the scope's file, given that of the project.
+func (s *Scope) within(projectDir string) string {
+	return PathFrom(projectDir, filepath.Dir(s.Source), "")
 }
 
 // Aside returns the same scope, for a caller that gives it another Refer and calls on this one from there.
@@ -152,7 +172,7 @@ func (s *Scope) LookUp(reference spec.Reference) (Value, error) {
 	}
 	s.expanding[reference] = true
 	defer delete(s.expanding, reference)
-	return s.Refer(s, resource, reference)
+	return s.Refer(s.From(resource.Source), resource, reference)
 }
 
 func (s *Scope) projectValue(field string) string {
@@ -162,9 +182,9 @@ func (s *Scope) projectValue(field string) string {
 	case "name":
 		return s.Name()
 	case "main_dir":
-		return s.MainDir()
+		return s.within(s.MainDir())
 	default:
-		return s.Location.Dir
+		return s.within(s.Location.Dir)
 	}
 }
 
@@ -179,7 +199,7 @@ func (s *Scope) variable(reference spec.Reference) (Value, error) {
 			s.expanding = map[spec.Reference]bool{}
 		}
 		s.expanding[reference] = true
-		read, err := s.readFiles(s.Project.Environment.Files)
+		read, err := s.readFiles(s.Project.TopEnvironment(s.Source).Files)
 		delete(s.expanding, reference)
 		if err != nil {
 			return Value{}, err
@@ -224,9 +244,9 @@ func (s *Scope) PortValue(resource *spec.Resource, name string) (Value, error) {
 }
 
 // Path expands each template in turn against the one before it, starting from
-// the project's folder, and returns an absolute path.
+// the file's folder, and returns an absolute path.
 func (s *Scope) Path(steps ...spec.Template) (string, error) {
-	path := s.Location.Dir
+	path := s.within(s.Location.Dir)
 	for _, step := range steps {
 		value, err := s.Expand(step)
 		if err != nil {

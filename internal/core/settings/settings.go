@@ -49,6 +49,8 @@ type Settings struct {
 	ConnectTimeout   time.Duration
 
 	Terminal Terminal
+	// TUI makes the terminal UI the default of a foreground `up`.
+	TUI bool
 
 	// InForce lists every variable that was read.
 	InForce []Setting
@@ -106,6 +108,7 @@ func Load() (Settings, error) {
 		PortScanInterval: r.milliseconds("PADDOCK_PORT_SCAN_INTERVAL_MS", 5000),
 		StatementTimeout: r.milliseconds("PADDOCK_PG_STATEMENT_TIMEOUT_MS", 15000),
 		ConnectTimeout:   r.milliseconds("PADDOCK_PG_CONNECT_TIMEOUT_MS", 5000),
+		TUI:              r.boolean("PADDOCK_TUI", false),
 		Terminal: Terminal{
 			Enabled:         r.boolean("PADDOCK_TERMINAL_ENABLED", true),
 			ScrollbackBytes: r.number("PADDOCK_TERMINAL_SCROLLBACK_BYTES", 256<<10, 0),

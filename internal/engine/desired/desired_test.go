@@ -106,7 +106,7 @@ func TestWhoIsAskedToStartAfresh(t *testing.T) {
 		"up of a server that exited": {api.ModeUp, reconcile.Observed{State: reconcile.Done}, 1},
 	} {
 		state := running(t)
-		state.AskStarts(c.mode, Taken{Named: []string{"web"}, Scope: []string{"web"}}, map[string]reconcile.Observed{"web": c.got}, now)
+		state.AskStarts(c.mode, Taken{Named: []string{"web"}, Scope: []string{"web"}}, map[string]reconcile.Observed{"web": c.got}, now, traitsOf)
 		if got := state.Wanted["web"].Generation; got != c.want {
 			t.Errorf("%s: the generation is %d, want %d", name, got, c.want)
 		}

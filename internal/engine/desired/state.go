@@ -59,6 +59,10 @@ type Want struct {
 	// Holders are the foreground `up`s that asked for it.
 	Holders    []probes.Identity `json:"holders,omitempty"`
 	Generation uint64            `json:"generation,omitempty"`
+	// RunGeneration is the one in which a job with a schedule was last asked to run.
+	RunGeneration uint64    `json:"run_generation,omitempty"`
+	Timetable     Timetable `json:"timetable,omitzero"`
+	Loan          *Loan     `json:"loan,omitempty"`
 	// Inherit is the umask, niceness and limits of whoever last applied it.
 	Inherit string `json:"inherit,omitempty"`
 	Target

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ const ModeJoin api.Mode = "join"
 type Taken struct {
 	// Named holds the ids that its names stand for.
 	Named []string
+	// Typed holds those that were named one by one, and not through their application.
+	Typed []string
 	// Scope holds the wanted ids that it speaks for, in the order of need.
 	Scope []string
 }
@@ -39,6 +42,15 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 		if err := s.checkRestart(file, named); err != nil {
 			return Taken{}, err
 		}
+	}
+	var loan *Loan
+	if request.Mode == api.ModeLend {
+		if loan, err = s.loanOf(request, named, traitsOf); err != nil {
+			return Taken{}, err
+		}
+	}
+	if request.Mode == api.ModeNeed {
+		request.Names = nil
 	}
 	file = withNamedJobs(file, request.Names)
 	s.Down, s.Asleep = false, s.Asleep && request.Mode == ModeReapply
@@ -64,7 +76,8 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 	})
 
 	holder := request.Holder
-	if request.Mode == api.ModeStart || request.Mode == api.ModeRestart {
+	isBesideUp := slices.Contains([]api.Mode{api.ModeStart, api.ModeRestart, api.ModeLend, api.ModeNeed}, request.Mode)
+	if isBesideUp {
 		holder = s.foregroundFor(file, named)
 	}
 	for _, id := range scope {
@@ -73,6 +86,9 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 		}
 	}
 
+	if isBesideUp && request.Mode != api.ModeNeed {
+		s.setLoans(named, loan)
+	}
 	watcher := Watcher{Holder: holder, StopGrace: request.StopGrace}
 	if whole {
 		s.Spec, s.Digest = file, request.Digest
@@ -82,7 +98,10 @@ func (s *State) Take(request api.ApplyRequest, traitsOf TraitsOf) (Taken, error)
 	if request.Watch && !s.HasWatcher(watcher) {
 		s.Watchers = append(s.Watchers, watcher)
 	}
-	return Taken{named, scope}, nil
+	typed := slices.DeleteFunc(slices.Clone(named), func(id string) bool {
+		return !slices.Contains(request.Names, id) && !slices.Contains(request.Names, path.Base(id))
+	})
+	return Taken{Named: named, Typed: typed, Scope: scope}, nil
 }
 
 // withNamedJobs sets a skipped job to run if it is named by its own id. Having been named before does not count.
@@ -166,10 +185,12 @@ func (s State) HasWatcher(watcher Watcher) bool {
 }
 
 // AskStarts asks for a fresh start of what `restart` names, and of what has given up.
-func (s State) AskStarts(mode api.Mode, taken Taken, have map[string]reconcile.Observed, now time.Time) {
+func (s State) AskStarts(mode api.Mode, taken Taken, have map[string]reconcile.Observed, now time.Time, traitsOf TraitsOf) {
 	named := Set(taken.Named)
 	for _, id := range taken.Scope {
 		switch got := have[id]; {
+		case named[id] && traitsOf(s.Spec.Resource(id)).Schedule != "" && slices.Contains(taken.Typed, id) && (mode == api.ModeRestart || mode == api.ModeStart && !got.Live):
+			s.AskRun(id, got.Generation)
 		case mode == api.ModeRestart && named[id]:
 			s.AskRestart(id, got.Generation)
 		case mode != ModeReapply && hasGivenUp(got, now) && s.Wanted[id].Generation <= got.Generation:
@@ -222,14 +243,14 @@ func (s State) MarkRechecks(scope []string, plan []reconcile.Change, have map[st
 }
 
 // Rebase takes into a state that was proposed from base what the loop has changed since.
-// The loop changes only targets and generations. Where both changed a target, the proposal wins.
+// The loop changes only targets, generations and timetables. Where both changed a target, the proposal wins.
 func (s State) Rebase(base, current State) {
 	for id, w := range s.Wanted {
 		now, isWanted := current.Wanted[id]
 		if !isWanted {
 			continue
 		}
-		w.Generation = max(w.Generation, now.Generation)
+		w.Generation, w.RunGeneration, w.Timetable = max(w.Generation, now.Generation), max(w.RunGeneration, now.RunGeneration), now.Timetable
 		if w.Equal(base.Wanted[id].Target) {
 			w.Target = now.Target
 		}

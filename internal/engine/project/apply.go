@@ -81,6 +81,7 @@ func (p *Project) commit(ctx context.Context, proposed proposal, pending *pendin
 	}
 	change.Next = proposed.next
 	change.Next.Rebase(proposed.base.State, change.Before.State)
+	change.Next.PlanRuns(scheduleClock(change.Next), p.shared.Kinds.Traits)
 	change.Next.Stop(p.applies.stoppedDuring(pending))
 	p.resolving.Pipes.Adopt(pipes)
 	err := p.leaseNames(change.Next.Spec)

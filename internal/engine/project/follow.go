@@ -129,7 +129,7 @@ func sameOutcome(a, b api.Outcome) bool {
 func (f *follower) isIdle(view *reconcile.View, d desired.State, ids []string) bool {
 	return !slices.ContainsFunc(ids, func(id string) bool {
 		status, traits := view.Resources[id], f.project.shared.Kinds.Traits(d.Spec.Resource(id))
-		return status.Live || traits.WatchesFiles && !status.StartedAt.IsZero()
+		return status.Live || (traits.WatchesFiles || traits.Schedule != "") && !status.StartedAt.IsZero()
 	})
 }
 

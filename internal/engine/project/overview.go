@@ -48,12 +48,13 @@ func (p *Project) detail(resource api.Resource, declared *spec.Resource, scope *
 	detail := api.Detail{
 		Resource: resource, Description: declared.Description, Enabled: declared.Enabled || declared.EnabledInApplication,
 		Needs: declared.Needs, Job: traits.Job, Page: kinds.MainEndpoint(declared).Page,
+		Schedule: traits.Schedule, ReplicaOf: declared.ReplicaOf, HasData: traits.HasContents, Shared: declared.StandIn == spec.StandInShared,
 	}
 	if !outline.Command.IsZero() || outline.Summary != "" {
 		detail.Command = cmp.Or(outline.Summary, redact.Command(outline.Command))
 	}
 	if outline.Dir != "" && !traits.External {
-		detail.Dir, _ = scope.Path(outline.Repo, outline.Dir)
+		detail.Dir, _ = scope.From(declared.Source).Path(outline.Repo, outline.Dir)
 	}
 	return detail
 }

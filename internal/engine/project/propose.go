@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/redact"
+	"github.com/paddock-run/paddock/internal/core/requires"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"github.com/paddock-run/paddock/internal/engine/ports"
@@ -92,7 +94,7 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 	}
 	d.resolver.DropStaleLeases()
 	d.have, d.definitions = d.resolver.Observed(), map[string]kind.Definition{}
-	d.next.AskStarts(d.request.Mode, taken, d.have, time.Now())
+	d.next.AskStarts(d.request.Mode, taken, d.have, time.Now(), d.project.shared.Kinds.Traits)
 
 	d.leaveDeletedFolder()
 	d.scope = append(d.scope, d.affectedReferrers()...)
@@ -112,10 +114,39 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 			d.next.SetTarget(change.ID, d.next.Wanted[change.ID].Resolved(definition.Fields, d.resolver.Obstacle(definition)))
 		}
 	}
+	if err := d.checkRequirements(ctx); err != nil {
+		return err
+	}
 	d.next.MarkRechecks(d.scope, d.plan(), d.have, d.project.shared.Kinds.Traits)
 	d.changes = redact.Changes(d.plan())
+	for i, change := range d.changes {
+		// Every field differs between a resource and its stand-in.
+		if isLent := d.next.Wanted[change.ID].Loan != nil; isLent != d.have[change.ID].Lent && d.next.IsWanted(change.ID) {
+			d.changes[i].Fields, d.changes[i].Reason = []reconcile.FieldChange{}, "its loan begins or ends"
+		}
+	}
 	d.gatherNotes()
 	return nil
+}
+
+// checkRequirements fails an apply that would start something. A plan alone runs no program, so it is not checked.
+func (d *draft) checkRequirements(ctx context.Context) error {
+	starts := func(change reconcile.Change) bool {
+		return change.Action != reconcile.Stop && change.Action != reconcile.Forget && change.Action != reconcile.Update
+	}
+	if !d.refuses || len(d.next.Spec.Requires) == 0 || !slices.ContainsFunc(d.plan(), starts) {
+		return nil
+	}
+	var unmet []string
+	for _, finding := range requires.Check(ctx, d.resolver.Scope) {
+		if finding.Remedy != "" {
+			unmet = append(unmet, fmt.Sprintf("%s %s; %s", finding.Name, finding.Detail, finding.Remedy))
+		}
+	}
+	if len(unmet) == 0 {
+		return nil
+	}
+	return fmt.Errorf("nothing was started, since the file requires what is not here:\n  %s", strings.Join(unmet, "\n  "))
 }
 
 // leaveDeletedFolder restarts what was started in a folder that has since been made anew.

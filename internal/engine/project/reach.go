@@ -69,7 +69,7 @@ func (v *Visit) await(ctx context.Context) (reconcile.Status, error) {
 		view := p.view()
 		status := view.Resources[v.id]
 		// One that fails its probe may still answer, and its answer says more than a page of paddock's.
-		answers := status.State == reconcile.Ready || status.State == reconcile.Unhealthy
+		answers := status.State == reconcile.Ready || status.State == reconcile.Unhealthy || status.Lent
 		if answers && (status.Pending == "" || status.Pending == reconcile.Update) {
 			return status, nil
 		}
@@ -105,7 +105,7 @@ func (v *Visit) await(ctx context.Context) (reconcile.Status, error) {
 
 // verdict is nil if there is something to pass a request to, now that waiting cannot help.
 func (v *Visit) verdict(status reconcile.Status, failures []api.Failure) error {
-	if status.State == reconcile.Ready || status.State == reconcile.Unhealthy {
+	if status.State == reconcile.Ready || status.State == reconcile.Unhealthy || status.Lent {
 		return nil
 	} else if len(failures) == 0 {
 		return v.refusal(status.State, "")
@@ -168,7 +168,9 @@ func (p *Project) ownAddresses(id string, status reconcile.Status) (addresses []
 	}
 	// On macOS a new socket on the same address looks like the old.
 	last, _ := p.vouched.Load(id)
-	if known, _ := last.(vouching); runtime.GOOS != "linux" || !known.startedAt.Equal(status.StartedAt) || !slices.Equal(known.listeners, listeners) {
+	known, _ := last.(vouching)
+	isKnown := runtime.GOOS == "linux" && known.startedAt.Equal(status.StartedAt) && slices.Equal(known.listeners, listeners)
+	if !isKnown && !status.Lent {
 		if err := runners.Ask(p.runners, status.Kind, id, func(runner kind.Vouching) error { return runner.Vouch(id, port, listeners) }); err != nil {
 			return nil, err
 		}

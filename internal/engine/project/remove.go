@@ -49,7 +49,7 @@ func (p *Project) NamedFolders() (folders []string) {
 		scope := p.dryResolver(state).Scope
 		for _, resource := range file.Resources {
 			if outline := p.shared.Kinds.Outline(resource); outline.Dir != "" && len(outline.Repo.References()) == 0 {
-				if folder, err := scope.Path(outline.Repo, outline.Dir); err == nil {
+				if folder, err := scope.From(resource.Source).Path(outline.Repo, outline.Dir); err == nil {
 					folders = append(folders, folder)
 				}
 			}

@@ -43,6 +43,11 @@ func resolveForCaller[T any](ctx context.Context, p *Project, request api.EnvReq
 
 // ResolveStep expands a step against the project as it stands. It stores nothing.
 func (p *Project) ResolveStep(ctx context.Context, request api.StepRequest) (api.ResolvedStep, error) {
+	if request.Wake {
+		if err := p.wakeFor(ctx, request.EnvRequest); err != nil {
+			return api.ResolvedStep{}, err
+		}
+	}
 	state := p.State()
 	state.Spec, state.Caller, state.Earlier = request.Spec, request.Caller, nil
 	r := p.dryResolver(state)

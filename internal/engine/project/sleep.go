@@ -91,7 +91,7 @@ func (p *Project) isAtWork() bool {
 		if resource == nil || resource.StandIn != "" || !status.Live {
 			continue
 		}
-		if traits := p.shared.Kinds.Traits(resource); traits.Job || status.Pending != "" && status.Failure == "" {
+		if traits := p.shared.Kinds.Traits(resource); traits.Job || status.Lent || status.Pending != "" && status.Failure == "" {
 			return true
 		} else if !traits.External {
 			ports = slices.AppendSeq(ports, maps.Values(status.Ports))

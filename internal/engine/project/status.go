@@ -108,7 +108,7 @@ func (p *Project) observeUnwanted(known *spec.Project, resource *spec.Resource) 
 	return runners.Ask(p.runners, runners.NameOf(resource), resource.ID, func(runner kind.Shared) reconcile.Observed {
 		state := p.State()
 		state.Spec = known
-		return runner.ObserveUnwanted(p.dryResolver(state).Scope, resource)
+		return runner.ObserveUnwanted(p.dryResolver(state).Scope.From(resource.Source), resource)
 	})
 }
 
@@ -145,6 +145,10 @@ func (p *Project) describe(id string, declared *spec.Resource, status reconcile.
 	// Only what was applied has its name.
 	if applied := state.Spec.Resource(id); applied != nil {
 		resource.PublicURL = api.OrNil(p.publicURL(state.Spec, applied))
+	}
+	resource.Lent, resource.NextRun = status.Lent, api.OrNil(state.Wanted[id].Timetable.Due)
+	if resource.NextRun != nil && resource.State == reconcile.Done && resource.Reason == nil {
+		resource.Reason = new("runs next at " + resource.NextRun.Format("Mon 2 Jan 15:04:05"))
 	}
 	if state.Asleep && state.IsWanted(id) && resource.State == reconcile.Stopped {
 		resource.State, resource.Reason = reconcile.Asleep, nil
@@ -188,7 +192,7 @@ func (p *Project) Claims(table *probes.Table) (claims []ports.Claim) {
 		if outline.Command.IsZero() {
 			continue
 		}
-		if repo, err := scope.Path(outline.Repo); err == nil {
+		if repo, err := scope.From(resource.Source).Path(outline.Repo); err == nil {
 			claims = append(claims, ports.Claim{Project: path, ProjectID: p.ID, ID: resource.ID, Repo: repo, Ports: resource.Ports})
 		}
 	}

@@ -19,12 +19,13 @@ import (
 
 // watches follows what changes a desired state unasked: the end of a foreground `up`, and a saved file.
 type watches struct {
-	// updating makes updates take turns, and guards the two fields below it.
+	// updating makes updates take turns, and guards the three fields below it.
 	updating     sync.Mutex
 	holders      map[probes.Identity]bool
 	unwatchFiles func()
 
-	awaitRemoval sync.Once
+	borrowers                map[probes.Identity]bool
+	awaitRemoval, scheduling sync.Once
 	// reapplying makes saved files take turns, and guards saveFailed.
 	reapplying sync.Mutex
 	// saveFailed is whether the last thing said of a saved file was an error.
@@ -41,6 +42,8 @@ func (p *Project) updateWatches() {
 		p.warnings.AddOnce(err)
 	}
 	p.watchUsage(state)
+	p.watchSchedules(state)
+	p.watchLoans(state)
 	if state.Spec.Linked != nil {
 		w.awaitRemoval.Do(func() { go p.stopOnceRemoved() })
 	}
@@ -88,12 +91,15 @@ func (p *Project) releaseAtExit(holder probes.Identity) {
 func (p *Project) sourceFiles(state desired.State) []string {
 	file, scope := p.Location().File, p.dryResolver(state).Scope
 	files := append([]string{file, spec.OverrideFile(file)}, scope.EnvFiles(state.Spec.Environment)...)
+	for _, included := range state.Spec.Included {
+		files = append(files, scope.From(included.File).EnvFiles(included.Environment)...)
+	}
 	for _, source := range state.Spec.Sources {
 		files = append(files, resolve.PathFrom(filepath.Dir(file), source, ""))
 	}
 	for _, resource := range state.Spec.Resources {
 		if state.IsWanted(resource.ID) {
-			files = append(files, scope.EnvFiles(p.shared.Kinds.Outline(resource).Environment)...)
+			files = append(files, scope.From(resource.Source).EnvFiles(p.shared.Kinds.Outline(resource).Environment)...)
 		}
 	}
 	// A FIFO is written to each time that it is read, which is no edit.

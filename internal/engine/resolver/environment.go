@@ -53,7 +53,7 @@ func (r *Resolver) environment(names []string) (environment resolve.Environment,
 
 func (r *Resolver) environmentOf(scope *resolve.Scope, resource *spec.Resource) (environment resolve.Environment, dir string, err error) {
 	dir, err = runners.Call(r.project.Runners, resource.Unskipped(), func(runner kind.Runner) (dir string, err error) {
-		environment, dir, err = runner.Environment(scope, resource)
+		environment, dir, err = runner.Environment(scope.From(resource.Source), resource)
 		return dir, err
 	})
 	return environment, dir, err
@@ -88,7 +88,7 @@ func (r *Resolver) Clusters(names []string) ([]api.Cluster, error) {
 		case !isCluster:
 			return nil, api.Usagef("%s is a %s, and not a cluster that the database tools can open", resource.ID, resource.Kind)
 		}
-		cluster, err := runners.Try(r.project.Runners, resource.ID, func() (api.Cluster, error) { return runner.Describe(r.Scope, resource) })
+		cluster, err := runners.Try(r.project.Runners, resource.ID, func() (api.Cluster, error) { return runner.Describe(r.Scope.From(resource.Source), resource) })
 		switch {
 		case err == nil:
 			clusters = append(clusters, cluster)

@@ -67,20 +67,25 @@ func (p Project) Resolver(state desired.State, table ports.Table) *Resolver {
 
 // Define resolves a resource. An error blocks it.
 func (r *Resolver) Define(resource *spec.Resource) (kind.Definition, error) {
+	resource, want := r.state.AsRun(resource), r.state.Wanted[resource.ID]
 	definition, err := runners.Call(r.project.Runners, resource, func(runner kind.Runner) (kind.Definition, error) {
 		return runner.Define(r.ScopeOf(resource.ID), resource)
 	})
-	definition.Generation = r.state.Wanted[resource.ID].Generation
-	definition.Inherit = r.state.Wanted[resource.ID].Inherit
+	definition.Generation, definition.Inherit = want.Generation, want.Inherit
+	definition.RunAsked = want.RunGeneration != 0 && want.RunGeneration == want.Generation
 	return definition, err
 }
 
-// ScopeOf returns the scope with the caller that last applied a resource.
+// ScopeOf returns the scope of a resource's file, with the caller that last applied it.
 func (r *Resolver) ScopeOf(id string) *resolve.Scope {
+	scope := r.Scope
 	if caller, found := r.state.EarlierCallerOf(id); found {
-		return r.Scope.For(caller)
+		scope = scope.For(caller)
 	}
-	return r.Scope
+	if resource := r.state.Spec.Resource(id); resource != nil {
+		return scope.From(resource.Source)
+	}
+	return scope
 }
 
 // Observed returns what runs, as it was when first asked.
@@ -134,7 +139,7 @@ func (r *Resolver) confine(scope *resolve.Scope, needs []string, declared spec.E
 		if r.confiners[id] {
 			resource := file.Resource(id)
 			runner, _ := runners.As[kind.Confining](r.project.Runners, runners.NameOf(resource))
-			runner.Confine(scope, resource, declared, e)
+			runner.Confine(scope.From(resource.Source), resource, declared, e)
 			return
 		}
 	}
@@ -185,7 +190,8 @@ func (r *Resolver) CheckSize(ids []string) error {
 	const remedy = "give each process only the env files that it needs"
 	var allVariables, allBytes int
 	for _, id := range ids {
-		variables, bytes := r.Scope.Measure(r.project.Runners.Kinds.Outline(r.state.Spec.Resource(id)).Environment)
+		resource := r.state.Spec.Resource(id)
+		variables, bytes := r.Scope.From(resource.Source).Measure(r.project.Runners.Kinds.Outline(resource).Environment)
 		allVariables, allBytes = allVariables+variables, allBytes+bytes
 		if allVariables > mostVariables {
 			return api.WithRemedy(api.Usagef("the project's environments hold over %d variables in all, which is the limit", mostVariables), "", remedy)

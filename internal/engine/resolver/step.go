@@ -49,7 +49,7 @@ func (r *Resolver) stepEnvironment(step spec.Step) (resolve.Environment, error) 
 	for _, id := range slices.Concat(step.Needs, file.WithNeeds(step.Needs)) {
 		if lender := file.Resource(id); r.project.Runners.Kinds.Traits(lender).LendsVariables {
 			scope := r.Scope.For(r.state.Caller)
-			scope.Project = &spec.Project{Name: file.Name, Resources: file.Resources, Environment: step.Environment}
+			scope.Project = &spec.Project{Name: file.Name, Resources: file.Resources, Included: file.Included, Environment: step.Environment}
 			environment, _, err := r.environmentOf(scope, lender)
 			if err == nil {
 				r.confine(r.Scope, step.Needs, step.Environment, &environment)

@@ -22,7 +22,7 @@ func (r *Resolver) worktreeNotes(definition kind.Definition) (notes []string) {
 	if definition.StandIn != "" {
 		return notes
 	}
-	for _, name := range r.Scope.BorrowedFiles(r.project.Runners.Kinds.Outline(definition.Resource).Environment) {
+	for _, name := range r.Scope.From(definition.Source).BorrowedFiles(r.project.Runners.Kinds.Outline(definition.Resource).Environment) {
 		notes = append(notes, name+" is read from the main checkout")
 	}
 	isNew := runners.Ask(r.project.Runners, definition.Kind, definition.ID, func(runner kind.Copier) bool { return runner.HasNewData(definition) })

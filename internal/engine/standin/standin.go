@@ -1,5 +1,5 @@
-// Package standin is the runner of what a linked worktree does not run itself: the
-// resources that it shares with the main checkout, and the jobs that it skips for their sake.
+// Package standin is the runner of what a project does not run itself: the resources that a worktree
+// shares with the main checkout, the jobs that it skips for their sake, and what is lent to the user.
 package standin
 
 import (
@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -42,6 +44,8 @@ type record struct {
 	kind.Life
 	Kind    string `json:"kind"`
 	StandIn string `json:"stand_in"`
+	// Ports are those of a loan.
+	Ports map[string]int `json:"ports,omitempty"`
 }
 
 type instance struct {
@@ -50,6 +54,8 @@ type instance struct {
 	// main is nil for a skipped job, and for a main checkout that cannot be found.
 	main Main
 	done chan struct{}
+	// listening is true while something holds the main port of a loan.
+	listening atomic.Bool
 }
 
 // Open takes over what an earlier supervisor stood in for.
@@ -66,6 +72,11 @@ func (r *Runner) follow(id string, rec record) *instance {
 	if rec.StandIn == spec.StandInShared {
 		if main, err := r.main(); err == nil {
 			in.main = main
+		}
+	}
+	if rec.Ports[""] != 0 {
+		if in.look(); !r.host.ReadOnly {
+			go in.watchPort(r.host.Wake)
 		}
 	}
 	r.Put(id, in)
@@ -93,6 +104,9 @@ func (in *instance) Observe() reconcile.Observed {
 	rec := in.record.Get()
 	got := rec.Observed()
 	got.Kind = rec.Kind
+	if rec.StandIn == spec.StandInLent {
+		return in.observeLoan(got, rec)
+	}
 	if rec.StandIn == spec.StandInSkipped {
 		got.State, got.Reason, got.Finished = reconcile.Done, "skipped, since it needs shared data", true
 		return got
@@ -133,6 +147,13 @@ func (r *Runner) source(resource *spec.Resource) (kind.Source, error) {
 func (r *Runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Definition, error) {
 	fields := scope.Fields()
 	fields.Restart(resource.StandIn, "true")
+	if resource.StandIn == spec.StandInLent {
+		ports, err := scope.Ports(resource)
+		for name, port := range ports {
+			fields.Restart(kind.PortPath(name), strconv.Itoa(port))
+		}
+		return kind.Definition{Resource: resource, Fields: fields.List(), Launch: ports}, err
+	}
 	definition := kind.Definition{Resource: resource, Fields: fields.List()}
 	if resource.StandIn == spec.StandInSkipped {
 		return definition, nil
@@ -156,7 +177,7 @@ func (r *Runner) Environment(scope *resolve.Scope, resource *spec.Resource) (res
 	if err != nil {
 		return resolve.Environment{}, "", err
 	}
-	own, err := scope.Environment(scope.Project.Environment, nil)
+	own, err := scope.From("").Environment(scope.Project.Environment, nil)
 	if err != nil {
 		return own, "", err
 	}
@@ -207,7 +228,8 @@ func (r *Runner) Start(ctx context.Context, definition kind.Definition) error {
 	if err := r.Forget(definition.ID); err != nil {
 		return err
 	}
-	return r.follow(definition.ID, record{kind.NewLife(definition), definition.Kind, definition.StandIn}).record.Save()
+	ports, _ := definition.Launch.(map[string]int)
+	return r.follow(definition.ID, record{kind.NewLife(definition), definition.Kind, definition.StandIn, ports}).record.Save()
 }
 
 // Forget implements kind.Runner.

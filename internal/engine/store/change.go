@@ -52,7 +52,8 @@ func (c *Change) CommitUnsaved() { c.store.set(c.Next, c.Before.Revision+1) }
 
 // Adjust is for the loop, which changes only targets and generations. They take effect even if they cannot be stored.
 func (c *Change) Adjust() error {
-	c.store.set(c.Next, c.Before.Revision)
+	// Stored first, so that nothing is done for a state that the next supervisor would not know of.
+	defer c.store.set(c.Next, c.Before.Revision)
 	return c.store.save(c.Next)
 }
 

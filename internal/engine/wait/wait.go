@@ -136,6 +136,8 @@ func (j *judge) examine(id string) []string {
 		// It ends and is started again by design.
 	case status.Pending != "" || willRetry:
 		j.Busy = true
+	case status.Lent:
+		// Only the user knows when it will listen.
 	case status.Unconfirmed && (status.State == reconcile.Ready || status.State == reconcile.Unhealthy):
 		if limit := max(status.Timeout, shortestConfirmation); !j.waitFor(limit, j.unconfirmedSince[id]) {
 			return j.fail(id, strings.TrimSuffix(fmt.Sprintf("not ready after %s, and still running: %s", limit, status.Reason), ": "))

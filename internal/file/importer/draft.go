@@ -14,15 +14,24 @@ import (
 
 // A draft is the file being written.
 type draft struct {
+	// source is the file that is being read, and sources are all so far.
 	source, sourceDir string
+	sources           []string
+	outputDir         string
+	keepContainers    bool
 	// base is the source's folder, as seen from the written file.
 	base string
 
 	remarks   []string
 	top       topLevel
 	processes []*process
-	footer    string
-	checks    []step
+	// stack is nil unless a compose file was read.
+	stack    *stack
+	profiles map[scalar][]scalar
+	// taken holds the names that are in use, in lower case.
+	taken  map[string]bool
+	footer string
+	checks []step
 
 	notes []Note
 	noted map[Note]bool
@@ -92,7 +101,11 @@ type step struct {
 
 // notef says a thing once, however many replicas or aliases repeat it.
 func (d *draft) notef(line int, format string, args ...any) {
-	note := Note{line, fmt.Sprintf(format, args...)}
+	d.noteAt(place{d.source, line}, format, args...)
+}
+
+func (d *draft) noteAt(at place, format string, args ...any) {
+	note := Note{cmp.Or(at.file, d.source), at.line, fmt.Sprintf(format, args...)}
 	if d.noted == nil {
 		d.noted = map[Note]bool{}
 	}
@@ -100,6 +113,14 @@ func (d *draft) notef(line int, format string, args ...any) {
 		d.noted[note] = true
 		d.notes = append(d.notes, note)
 	}
+}
+
+func (d *draft) addToProfile(profile, name string) {
+	if d.profiles == nil {
+		d.profiles = map[scalar][]scalar{}
+	}
+	key := scalar(cmp.Or(strings.Trim(notInName().ReplaceAllString(profile, "-"), "-_"), "profile"))
+	d.profiles[key] = append(d.profiles[key], scalar(name))
 }
 
 func (d *draft) tooManyProcesses() error {
@@ -147,8 +168,13 @@ var (
 )
 
 // settleNames renames the processes whose names paddock does not allow.
-func (d *draft) settleNames() {
-	taken := map[string]bool{"env": true, "project": true}
+func (d *draft) settleNames() { d.settle(d.processes) }
+
+func (d *draft) settle(processes []*process) {
+	if d.taken == nil {
+		d.taken = map[string]bool{"env": true, "project": true}
+	}
+	taken := d.taken
 	claim := func(name string) bool {
 		folded := strings.ToLower(name)
 		free := !taken[folded]
@@ -157,7 +183,7 @@ func (d *draft) settleNames() {
 	}
 	// Good names are claimed first, so that a renamed process displaces none.
 	var unsettled []*process
-	for _, p := range d.processes {
+	for _, p := range processes {
 		if !validName().MatchString(p.name) || !claim(p.name) {
 			unsettled = append(unsettled, p)
 		}

@@ -15,7 +15,7 @@ func FuzzProcfile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		dir := folder(t, "Procfile", text)
-		result, err := Convert(filepath.Join(dir, "Procfile"), dir)
+		result, err := Convert([]string{filepath.Join(dir, "Procfile")}, Options{OutputDir: dir})
 		if err != nil {
 			if strings.Contains(err.Error(), "does not convert to a valid file") {
 				t.Fatal(err)

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/paddock-run/paddock/spec"
 )
 
 // A Note is something in the source that was not carried over as it was.
 type Note struct {
+	File string
 	// Line is 0 for a note about the whole source.
 	Line    int
 	Message string
@@ -25,27 +27,39 @@ type Result struct {
 	Notes []Note
 }
 
-// Convert translates the file at path into one that is to be saved in outputDir.
-// With no path it returns a small starter.
-func Convert(path, outputDir string) (Result, error) {
-	if path == "" {
-		d := &draft{base: "."}
+// Options say where the result is to be saved, and whether images that have a native kind stay containers.
+type Options struct {
+	OutputDir      string
+	KeepContainers bool
+}
+
+// Convert translates a file, or a compose file and then another beside it. With none it returns a small starter.
+func Convert(paths []string, options Options) (Result, error) {
+	d := &draft{base: ".", outputDir: options.OutputDir, keepContainers: options.KeepContainers}
+	for _, path := range paths {
+		if err := d.read(path); err != nil {
+			return Result{}, err
+		}
+	}
+	if len(paths) == 0 {
 		d.addStarter()
-		return d.finish()
-	}
-	text, err := readText(path)
-	if err != nil {
-		return Result{}, err
-	}
-	d := &draft{source: path, sourceDir: spec.LocationOf(filepath.Dir(path)).Dir}
-	if d.base, err = filepath.Rel(spec.LocationOf(filepath.Join(outputDir, "paddock.yaml")).Dir, d.sourceDir); err != nil {
-		return Result{}, fmt.Errorf("%s is on another drive than the file to write; run `paddock init` in its folder: %w", path, err)
-	}
-	d.base = filepath.ToSlash(d.base)
-	if err := readerFor(path, text)(d, text); err != nil {
-		return Result{}, err
+	} else if d.stack != nil && len(d.processes) > 0 {
+		d.stack.joinProcesses()
 	}
 	return d.finish()
+}
+
+func (d *draft) read(path string) error {
+	text, err := readText(path)
+	if err != nil {
+		return err
+	}
+	d.source, d.sources, d.sourceDir = path, append(d.sources, path), spec.LocationOf(filepath.Dir(path)).Dir
+	if d.base, err = filepath.Rel(spec.LocationOf(filepath.Join(d.outputDir, "paddock.yaml")).Dir, d.sourceDir); err != nil {
+		return fmt.Errorf("%s is on another drive than the file to write; run `paddock init` in its folder: %w", path, err)
+	}
+	d.base = filepath.ToSlash(d.base)
+	return readerFor(path, text)(d, text)
 }
 
 func (d *draft) addStarter() {
@@ -83,7 +97,7 @@ func (d *draft) chooseStopTargets() {
 
 func (d *draft) finish() (Result, error) {
 	d.chooseStopTargets()
-	slices.SortStableFunc(d.notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(d.notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 	text, err := d.render()
 	if err != nil {
 		return Result{}, err
@@ -91,14 +105,15 @@ func (d *draft) finish() (Result, error) {
 	_, diagnostics := spec.Parse("paddock.yaml", text)
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Severity == spec.SeverityError {
-			return Result{}, errors.New(d.source + " does not convert to a valid file: " + diagnostic.Message)
+			return Result{}, errors.New(strings.Join(d.sources, " with ") + " does not convert to a valid file: " + diagnostic.Message)
 		}
 	}
 	return Result{Text: text, Notes: d.notes}, nil
 }
 
-// In words the note as a compiler would, for the source of this name.
-func (n Note) In(source string) string {
+// String words the note as a compiler would.
+func (n Note) String() string {
+	source := n.File
 	if n.Line == 0 {
 		return printable(source + ": " + n.Message)
 	}

@@ -46,7 +46,7 @@ func parse(t failer, text string) *spec.Project {
 
 func convert(t failer, dir, name string) Result {
 	t.Helper()
-	result, err := Convert(filepath.Join(dir, name), dir)
+	result, err := Convert([]string{filepath.Join(dir, name)}, Options{OutputDir: dir})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -65,7 +65,7 @@ func expect(t *testing.T, files []string, want string, noteLines ...int) {
 	var lines []int
 	for _, note := range result.Notes {
 		lines = append(lines, note.Line)
-		if !strings.Contains(string(result.Text), note.In(filepath.Base(files[0]))) {
+		if note.File = filepath.Base(note.File); !strings.Contains(string(result.Text), note.String()) {
 			t.Errorf("the file lacks the note %v", note)
 		}
 	}
@@ -187,7 +187,7 @@ func TestRefusals(t *testing.T) {
 		{"# only a comment", "nothing to convert"},
 	} {
 		dir := folder(t, "source", c.source)
-		if _, err := Convert(filepath.Join(dir, "source"), dir); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Convert([]string{filepath.Join(dir, "source")}, Options{OutputDir: dir}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.50q: got %v, want %q", c.source, err, c.want)
 		}
 	}

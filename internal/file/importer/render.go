@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -9,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/goccy/go-yaml"
-
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/file/yamlnode"
@@ -58,11 +58,14 @@ func (s spelled) MarshalYAML() ([]byte, error) { return []byte(s + "\n"), nil }
 
 func (d *draft) render() ([]byte, error) {
 	var w writer
-	source := path.Join(d.base, filepath.Base(d.source))
-	if d.source == "" {
+	var sources []string
+	for _, source := range d.sources {
+		sources = append(sources, path.Join(d.base, filepath.Base(source)))
+	}
+	if len(sources) == 0 {
 		w.comment("", "Written by `paddock init`.")
 	} else {
-		w.comment("", "Written by `paddock init` from "+source+".")
+		w.comment("", "Written by `paddock init` from "+strings.Join(sources, " and ")+".")
 	}
 	w.comment("", "`paddock up` runs this file, and `paddock check --spec` validates it.")
 	w.comment("", d.remarks...)
@@ -70,19 +73,30 @@ func (d *draft) render() ([]byte, error) {
 		w.comment("", "", "Not carried over, or changed on the way:")
 	}
 	for _, note := range d.notes {
-		w.comment("", "  "+note.In(filepath.Base(source)))
+		note.File = filepath.Base(note.File)
+		w.comment("", "  "+note.String())
 	}
 	if d.top.Name != "" || len(d.top.EnvFile)+len(d.top.Env) > 0 {
 		w.WriteString("\n")
 		w.value("", d.top)
 	}
-	w.WriteString("\nprocesses:\n")
-	for i, p := range d.processes {
-		if i > 0 {
-			w.WriteString("\n")
+	if len(d.profiles) > 0 {
+		w.WriteString("\n# `paddock up --profile NAME` starts one of these.\n")
+		w.value("", map[string]any{"profiles": d.profiles})
+	}
+	sections := map[string][]entry{}
+	if d.stack != nil {
+		for _, s := range d.stack.services {
+			key := map[string]string{"": "containers", "postgres": "postgres"}[s.native]
+			key = cmp.Or(key, "processes")
+			sections[key] = append(sections[key], entry{s.process, s.body})
 		}
-		w.comment("  ", p.comments...)
-		w.value("  ", map[scalar]*process{scalar(p.name): p})
+	}
+	for _, p := range d.processes {
+		sections["processes"] = append(sections["processes"], entry{p, p})
+	}
+	for _, key := range []string{"postgres", "processes", "containers"} {
+		w.section(key, sections[key])
 	}
 	w.WriteString(d.footer)
 	if len(d.checks) > 0 {
@@ -96,6 +110,22 @@ func (d *draft) render() ([]byte, error) {
 type writer struct {
 	bytes.Buffer
 	err error
+}
+
+// An entry has the name and the comments of its process.
+type entry struct {
+	*process
+	body any
+}
+
+func (w *writer) section(key string, entries []entry) {
+	for i, e := range entries {
+		if w.WriteString("\n"); i == 0 {
+			w.WriteString(key + ":\n")
+		}
+		w.comment("  ", e.comments...)
+		w.value("  ", map[scalar]any{scalar(e.name): e.body})
+	}
 }
 
 func (w *writer) comment(indent string, lines ...string) {

@@ -65,6 +65,8 @@ var (
 	portSetting = lazy.Regexp(`\bPORT=["']?\d`)
 )
 
+const paseoPort = 6767
+
 // takesPort reports whether a script uses the PORT that it is given.
 func takesPort(script string) bool {
 	return portUse().MatchString(script) && !portSetting().MatchString(script)
@@ -72,7 +74,7 @@ func takesPort(script string) bool {
 
 // preferredPort is the N of a script's ${PORT:-N}, or else usual, moved to one that paddock leases.
 func preferredPort(script string, usual int) port {
-	const paseoPort, anyPort = 6767, 5000
+	const anyPort = 5000
 	number := usual
 	if match := portDefault().FindStringSubmatch(script); match != nil {
 		number = cmp.Or(portNumber(match[1]), usual)

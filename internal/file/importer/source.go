@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/base/lazy"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/paddock-run/paddock/internal/base/lazy"
 )
 
 // These match the limits of a paddock.yaml.
@@ -19,10 +18,21 @@ const (
 	maxProcesses = 5000
 )
 
-// Find returns the files in dir that can be converted, the most fitting first.
-func Find(dir string) []string {
-	var found []string
-	for _, name := range []string{"Procfile.dev", "Procfile", "process-compose.yaml", "process-compose.yml", "package.json"} {
+// Find returns the files in dir to convert: a compose file and one other, if there are such. It also returns those that it passed over.
+func Find(dir string) (chosen, others []string) {
+	for _, names := range [][]string{
+		{"compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"},
+		{"Procfile.dev", "Procfile", "process-compose.yaml", "process-compose.yml", "package.json"},
+	} {
+		if found := filesIn(dir, names); len(found) > 0 {
+			chosen, others = append(chosen, found[0]), append(others, found[1:]...)
+		}
+	}
+	return chosen, others
+}
+
+func filesIn(dir string, names []string) (found []string) {
+	for _, name := range names {
 		if path := filepath.Join(dir, name); isFile(path) {
 			found = append(found, path)
 		}
@@ -65,6 +75,7 @@ func lineAt(text string, offset int) int {
 
 var (
 	processesKey = lazy.Regexp(`(?m)^ *["']?processes["']? *:[ \t]*([#{&*].*)?$`)
+	servicesKey  = lazy.Regexp(`(?m)^["']?(services|include)["']? *:[ \t]*([#{&*\[].*)?$`)
 	nestedBlock  = lazy.Regexp(`(?m)^[^\s#]+:[ \t]*\n\s*[ -] *\S`)
 )
 
@@ -76,10 +87,12 @@ func readerFor(path, text string) func(*draft, string) error {
 		if strings.Contains(text, `"scripts"`) || !strings.Contains(text, "processes") || filepath.Base(path) == "package.json" {
 			return readPackage
 		}
-		return readCompose
+		return readProcessCompose
+	case servicesKey().MatchString(text) && !processesKey().MatchString(text):
+		return readDockerCompose
 	case processesKey().MatchString(text), strings.HasPrefix(filepath.Base(path), "process-compose."),
 		(extension == ".yaml" || extension == ".yml") && nestedBlock().MatchString(text):
-		return readCompose
+		return readProcessCompose
 	}
 	return readProcfile
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -67,7 +68,11 @@ func ReadBase(ctx context.Context, file, ref string) (Base, error) {
 		if text, err := repo.git("cat-file", "blob", base.Commit+":./"+path); err == nil {
 			return []byte(text), nil
 		}
-		return os.ReadFile(resolve.PathFrom(repo.dir, path, ""))
+		text, err := os.ReadFile(resolve.PathFrom(repo.dir, path, ""))
+		if err != nil {
+			return os.ReadFile(resolve.PathFrom(repo.dir, checkout.SiblingFor(file)(path), ""))
+		}
+		return text, nil
 	}
 	names := []string{filepath.Base(file)}
 	if other := map[string]string{"paddock.yaml": "paddock.yml", "paddock.yml": "paddock.yaml"}[names[0]]; other != "" {

@@ -99,6 +99,18 @@ func projectFields(p *spec.Project) fields {
 		f.add("worktrees.data", w.Data)
 		f.add("worktrees.share", strings.Join(w.Share, ", "))
 	}
+	for _, name := range slices.Sorted(maps.Keys(p.Profiles)) {
+		f.add("profiles."+name, strings.Join(p.Profiles[name], ", "))
+	}
+	var variables []string
+	for _, required := range p.Requires {
+		if required.Program != "" {
+			f.add("requires.programs."+required.Program, required.Versions)
+		} else {
+			variables = append(variables, required.Variable)
+		}
+	}
+	f.add("requires.env", set(variables))
 	for _, application := range p.Applications {
 		f.add("applications."+application.Name+".description", application.Description)
 	}

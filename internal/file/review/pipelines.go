@@ -25,6 +25,11 @@ func pipelineOf(name string, project *spec.Project) pipeline {
 	stages := project.Check
 	if name == "release" {
 		stages = project.Release
+	} else if name == "run" {
+		stages = nil
+		for _, task := range project.Tasks {
+			stages = append(stages, task.Step)
+		}
 	}
 	for _, stage := range stages {
 		steps := []spec.Step{stage}
@@ -99,7 +104,7 @@ func comparePipeline(name string, base, head *spec.Project) (changes []Change) {
 			changes = append(changes, change)
 		}
 	}
-	if reordered, _ := newChange(name, "pipeline", Modify, before.order(after), after.order(before)); len(reordered.Fields) > 0 {
+	if reordered, _ := newChange(name, "pipeline", Modify, before.order(after), after.order(before)); len(reordered.Fields) > 0 && name != "run" {
 		reordered.Reason = "its steps are arranged differently"
 		changes = append(changes, reordered)
 	}

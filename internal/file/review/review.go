@@ -89,7 +89,7 @@ func Compare(kinds kind.Registry, base, head *spec.Project) []Change {
 			changes = append(changes, change)
 		}
 	}
-	changes = slices.Concat(changes, comparePipeline("check", base, head), comparePipeline("release", base, head))
+	changes = slices.Concat(changes, comparePipeline("check", base, head), comparePipeline("release", base, head), comparePipeline("run", base, head))
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(min(len(b.Flags), 1), min(len(a.Flags), 1)) })
 	return changes
 }

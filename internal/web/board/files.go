@@ -1,9 +1,7 @@
 package board
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"os"
+	"cmp"
 	"sync"
 	"time"
 
@@ -16,6 +14,7 @@ type File struct {
 	Spec        *spec.Project
 	Diagnostics spec.Diagnostics
 	Revision    string
+	lastValid   *spec.Project
 }
 
 // Files validates a file again only when it has been saved.
@@ -27,19 +26,14 @@ type Files struct {
 
 // Read returns the file with its override merged in.
 func (f *Files) Read(location spec.Location) File {
-	stamp := sha256.New()
-	for _, path := range []string{location.File, spec.OverrideFile(location.File)} {
-		if info, err := os.Stat(path); err == nil {
-			_, _ = fmt.Fprintln(stamp, path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	revision := fmt.Sprintf("%x", stamp.Sum(nil)[:8])
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	file := f.byPath[location.File]
-	if file.Revision != revision {
-		file.Revision = revision
+	// The files that it names are known only once it is read, and may have been saved meanwhile.
+	for file.Revision != checkout.FilesStamp(location, file.lastValid) {
+		file.Revision = checkout.FilesStamp(location, file.lastValid)
 		file.Spec, file.Diagnostics = checkout.Load(location.File, f.stopGrace)
+		file.lastValid = cmp.Or(file.Spec, file.lastValid)
 		for i := range file.Diagnostics {
 			// A line of the file may hold a secret.
 			file.Diagnostics[i].Source = ""

@@ -10,20 +10,28 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	cueerrors "cuelang.org/go/cue/errors"
-
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
-// Apply validates a file's tree by the CUE in source. It returns a copy with the defaults filled in,
-// x-* and empty keys dropped, and numbers and booleans in one spelling. Values
-// with a mistake are Invalid nodes there, so that later checks can go on.
-func Apply(source string, root *yamltree.Node, report *yamltree.Report) *yamltree.Node {
-	// A context only grows and is not for concurrent use, so each file gets one.
+// A Validator holds a compiled schema. It only grows and is not for concurrent use, so each project gets one.
+type Validator struct {
+	definitions cue.Value
+	project     *shape
+}
+
+// NewValidator compiles the source of a schema.
+func NewValidator(source string) *Validator {
 	context := cuecontext.New()
 	definitions := context.CompileString(source)
-	project := newShape(context, definitions.LookupPath(cue.MakePath(cue.Def("Project"))), "")
+	return &Validator{definitions, newShape(context, definitions.LookupPath(cue.MakePath(cue.Def("Project"))), "")}
+}
 
-	w := walker{definitions: definitions, report: &yamltree.Report{}, chosen: map[string]*shape{}}
+// Apply validates a file's tree. It returns a copy with the defaults filled in,
+// x-* and empty keys dropped, and numbers and booleans in one spelling. Values
+// with a mistake are Invalid nodes there, so that later checks can go on.
+func (v *Validator) Apply(root *yamltree.Node, report *yamltree.Report) *yamltree.Node {
+	project := v.project
+	w := walker{definitions: v.definitions, report: &yamltree.Report{}, chosen: map[string]*shape{}}
 	tree, value, err := w.validate(root, project)
 	if err != nil || len(w.report.Problems) > 0 {
 		// CUE's errors hide one another, so ask it about each value in turn.

@@ -12,7 +12,7 @@ import (
 func applyWithRule(rule, text string) (*yamltree.Node, *yamltree.Report) {
 	source := strings.Replace(paddock.Schema, "\n#Process: {\n", "\n#Process: {\n"+rule+"\n", 1)
 	report := &yamltree.Report{}
-	return Apply(source, yamltree.Parse("paddock.yaml", []byte(text), report), report), report
+	return NewValidator(source).Apply(yamltree.Parse("paddock.yaml", []byte(text), report), report), report
 }
 
 func TestARuleAcrossTwoFieldsHoldsForEveryEntry(t *testing.T) {

@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"errors"
-	"path"
 	"strconv"
 	"strings"
 	"text/template"
@@ -15,9 +14,6 @@ import (
 
 // process-compose substitutes variables in its file as it loads it. Here none is
 // ever read: a shell string leaves them to the shell, and elsewhere they become references.
-
-// substitution matches $$, $NAME, ${NAME}, ${NAME:-default} and any other ${NAME…}.
-var substitution = lazy.Regexp(`\$\$|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(?:(:?[-=])?((?:[^{}]|\{[^{}]*\})*))\}`)
 
 // unescaped is the text that the shell would be given, less the substitution.
 func (p *instance) unescaped(f field) string {
@@ -46,49 +42,11 @@ func (p *instance) withReferences(line int, text string) scalar {
 	if !p.expandsEnv {
 		return literal(text)
 	}
-	var result, plain strings.Builder
-	rest := 0
-	for _, at := range substitution().FindAllStringIndex(text, -1) {
-		plain.WriteString(text[rest:at[0]])
-		rest = at[1]
-		use := text[at[0]:at[1]]
-		if use == "$$" {
-			plain.WriteString("$")
-			continue
-		}
-		// After a $, a reference would read as the escape $${{.
-		if reference := p.reference(line, use); reference != "" && !strings.HasSuffix(plain.String(), "$") {
-			result.WriteString(string(literal(plain.String())) + reference)
-			plain.Reset()
-		} else {
-			p.notef(line, "%s stays as typed: paddock cannot fill it in here", use)
-			plain.WriteString(use)
-		}
-	}
-	return scalar(result.String()) + literal(plain.String()+text[rest:])
-}
-
-// reference is empty for a substitution that paddock has no match for.
-func (p *instance) reference(line int, use string) string {
-	match := substitution().FindStringSubmatch(use)
-	name, operator, fallback := match[1]+match[2], match[3], match[4]
-	switch {
-	case operator == "" && strings.HasPrefix(strings.TrimPrefix(fallback, ":"), "?"):
-		return "${{ env." + name + " }}"
-	case operator == "" && fallback != "":
-		return ""
-	case name == "PWD":
-		// process-compose is run from its folder, and paddock from anywhere below.
-		return strings.TrimSuffix("${{ project.dir }}/"+path.Clean(string(p.repo())), "/.")
-	case strings.Contains(fallback, "$"):
-		p.notef(line, "the default of %s is left out, as it holds a variable; %[1]s now has to be set", name)
-		return "${{ env." + name + " }}"
-	}
-	return "${{ env." + name + " || '" + strings.ReplaceAll(fallback, "'", "''") + "' }}"
+	return p.referencesIn(text, func(format string, args ...any) { p.notef(line, format, args...) })
 }
 
 // setting is for a field that takes no reference, where a variable's default has to do.
-func (r *composeReader) setting(f field) string {
+func (r *processComposeReader) setting(f field) string {
 	text := strings.TrimSpace(r.text(f))
 	match := substitution().FindStringSubmatch(text)
 	if match == nil || match[0] != text || text == "$$" {
@@ -102,7 +60,7 @@ func (r *composeReader) setting(f field) string {
 	return match[4]
 }
 
-func (r *composeReader) number(f field) int {
+func (r *processComposeReader) number(f field) int {
 	number, err := strconv.ParseInt(cmp.Or(r.setting(f), "0"), 10, 32)
 	if err != nil && !errors.Is(err, strconv.ErrRange) {
 		r.notef(f.line, "%q is left out: it should be a whole number", f.key)
@@ -110,7 +68,7 @@ func (r *composeReader) number(f field) int {
 	return int(number)
 }
 
-func (r *composeReader) flag(f field) bool {
+func (r *processComposeReader) flag(f field) bool {
 	switch strings.ToLower(r.setting(f)) {
 	case "true", "yes", "y", "on", "1":
 		return true
@@ -121,9 +79,9 @@ func (r *composeReader) flag(f field) bool {
 	return false
 }
 
-func (r *composeReader) readVars(f field) map[string]any { return r.typedMap(f, 0) }
+func (r *processComposeReader) readVars(f field) map[string]any { return r.typedMap(f, 0) }
 
-func (r *composeReader) typedMap(f field, depth int) map[string]any {
+func (r *processComposeReader) typedMap(f field, depth int) map[string]any {
 	values := map[string]any{}
 	for _, entry := range r.mapping(f).fields {
 		values[entry.key] = r.typed(entry, depth+1)
@@ -132,7 +90,7 @@ func (r *composeReader) typedMap(f field, depth int) map[string]any {
 }
 
 // typed keeps numbers and booleans, since templates branch on them.
-func (r *composeReader) typed(f field, depth int) any {
+func (r *processComposeReader) typed(f field, depth int) any {
 	switch {
 	case f.node == nil:
 		return nil

@@ -19,7 +19,7 @@ type dependency struct {
 
 // linkDependencies turns conditions, which process-compose puts on each edge,
 // into what paddock puts on the process that is needed.
-func (r *composeReader) linkDependencies() {
+func (r *processComposeReader) linkDependencies() {
 	dependencies := r.readDependencies()
 	mustSucceed := map[*instance]bool{}
 	for _, d := range dependencies {
@@ -60,7 +60,7 @@ func (p *instance) settleJob() {
 	}
 }
 
-func (r *composeReader) readDependencies() []dependency {
+func (r *processComposeReader) readDependencies() []dependency {
 	named := map[string][]*instance{}
 	for _, p := range r.instances {
 		named[p.declaredName] = append(named[p.declaredName], p)
@@ -91,7 +91,7 @@ func (r *composeReader) readDependencies() []dependency {
 }
 
 // dependencyEntries also takes a list of names, as docker compose has it.
-func (r *composeReader) dependencyEntries(f field) []field {
+func (r *processComposeReader) dependencyEntries(f field) []field {
 	if !f.is(yamlnode.List) {
 		return r.mapping(f).fields
 	}
@@ -102,7 +102,7 @@ func (r *composeReader) dependencyEntries(f field) []field {
 	return entries
 }
 
-func (r *composeReader) readCondition(f field) string {
+func (r *processComposeReader) readCondition(f field) string {
 	if !f.is(yamlnode.Scalar) {
 		options := r.mapping(f)
 		f = options.take("condition")

@@ -10,8 +10,8 @@ import (
 	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
-// A composeReader reads a process-compose file.
-type composeReader struct {
+// A processComposeReader reads a process-compose file.
+type processComposeReader struct {
 	yamlReader
 	lines      []string
 	expandsEnv bool
@@ -25,7 +25,7 @@ type composeReader struct {
 // An instance is a process, or one replica of it.
 type instance struct {
 	*process
-	*composeReader
+	*processComposeReader
 	declaredName string
 	replicaName  string
 	vars         map[string]any
@@ -36,7 +36,7 @@ type instance struct {
 	scripts string
 }
 
-func readCompose(d *draft, text string) error {
+func readProcessCompose(d *draft, text string) error {
 	documents, err := yamlnode.Parse(text)
 	if err != nil {
 		return fmt.Errorf("%s is not a process-compose file: %w", d.source, err)
@@ -47,7 +47,7 @@ func readCompose(d *draft, text string) error {
 	if len(documents) > 1 {
 		d.notef(documents[1].Line, "all from here on is left out: only the first YAML document counts")
 	}
-	r := &composeReader{yamlReader: yamlReader{draft: d}, lines: strings.Split(text, "\n"), dotenv: d.addDotenv()}
+	r := &processComposeReader{yamlReader: yamlReader{draft: d}, lines: strings.Split(text, "\n"), dotenv: d.addDotenv()}
 	root := r.mapping(r.field("the file", 1, documents[0]))
 	r.readSettings(root)
 	for _, declared := range r.mapping(root.take("processes")).fields {
@@ -74,14 +74,14 @@ func readCompose(d *draft, text string) error {
 	return nil
 }
 
-func (r *composeReader) readSettings(root *mapping) {
+func (r *processComposeReader) readSettings(root *mapping) {
 	// These two concern only how process-compose reads the file.
 	root.take("version")
 	root.take("is_strict")
 	r.expandsEnv = !r.flag(root.take("disable_env_expansion"))
 	r.globalVars = r.readVars(root.take("vars"))
 	r.top.Name = scalar(r.text(root.take("name")))
-	project := &instance{composeReader: r, vars: r.globalVars}
+	project := &instance{processComposeReader: r, vars: r.globalVars}
 	r.top.Env = project.readEnvironment(root.take("environment"))
 
 	shell := r.mapping(root.take("shell"))
@@ -97,7 +97,7 @@ func (r *composeReader) readSettings(root *mapping) {
 	r.reportRest(shell)
 }
 
-func (r *composeReader) readReplicas(declared field) error {
+func (r *processComposeReader) readReplicas(declared field) error {
 	if declared.node == nil {
 		r.notef(declared.line, "%q is left out: it has no command", declared.key)
 	}
@@ -109,7 +109,7 @@ func (r *composeReader) readReplicas(declared field) error {
 		return r.tooManyProcesses()
 	}
 	for number := 0; number < replicas && !r.exhausted(); number++ {
-		p := &instance{composeReader: r, declaredName: declared.key, replicaName: declared.key}
+		p := &instance{processComposeReader: r, declaredName: declared.key, replicaName: declared.key}
 		if replicas > 1 {
 			p.replicaName = fmt.Sprintf("%s-%0*d", declared.key, len(strconv.Itoa(replicas)), number)
 		}
@@ -131,7 +131,7 @@ func (r *composeReader) readReplicas(declared field) error {
 }
 
 // commentsAbove returns the comments that stand directly above a line and are indented no further.
-func (r *composeReader) commentsAbove(line int) []string {
+func (r *processComposeReader) commentsAbove(line int) []string {
 	indent := func(text string) int { return len(text) - len(strings.TrimLeft(text, " ")) }
 	var comments []string
 	for _, above := range slices.Backward(r.lines[:line-1]) {

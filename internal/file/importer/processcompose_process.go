@@ -216,14 +216,15 @@ func (p *instance) readShutdown(f field) {
 	p.reportRest(shutdown)
 }
 
+// signalNames has USR1 and USR2 by their numbers on Linux, and on macOS.
+var signalNames = map[string]string{
+	"0": "TERM", "1": "HUP", "2": "INT", "3": "QUIT", "6": "ABRT", "9": "KILL", "15": "TERM", "28": "WINCH",
+	"10": "USR1", "12": "USR2", "30": "USR1", "31": "USR2",
+}
+
 func (p *instance) readSignal(f field) {
-	// USR1 and USR2 are 10 and 12 on Linux, and 30 and 31 on macOS.
-	names := map[string]string{
-		"0": "TERM", "1": "HUP", "2": "INT", "3": "QUIT", "6": "ABRT", "9": "KILL", "15": "TERM", "28": "WINCH",
-		"10": "USR1", "12": "USR2", "30": "USR1", "31": "USR2",
-	}
 	given := p.setting(f)
-	for number, name := range names {
+	for number, name := range signalNames {
 		if given == number || strings.TrimPrefix(given, "SIG") == name {
 			p.Stop.Signal = "SIG" + name
 			return

@@ -1,0 +1,84 @@
+package importer
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/compose-spec/compose-go/v2/format"
+	"github.com/compose-spec/compose-go/v2/types"
+	"github.com/paddock-run/paddock/spec"
+)
+
+// mounts returns the service's by their place inside. Of two at one place, the later counts.
+func (s *service) mounts() []types.ServiceVolumeConfig {
+	byTarget := map[string]types.ServiceVolumeConfig{}
+	for _, entry := range listOf(s.take("volumes")) {
+		mount, err := format.ParseVolume(s.fixed(textOf(entry)))
+		if long, isLong := entry.(map[string]any); isLong {
+			mount = types.ServiceVolumeConfig{Type: textOf(long["type"]), Source: s.fixed(textOf(long["source"])), Target: s.fixed(textOf(long["target"]))}
+			mount.ReadOnly, err = long["read_only"] == "true", nil
+		}
+		if mount.Target = path.Clean(mount.Target); err != nil || !path.IsAbs(mount.Target) || mount.Target == "/" || strings.Contains(mount.Target, ":") {
+			s.notef("the volume %q is left out: it has no source, or no absolute path inside", cmp.Or(textOf(entry), mount.Source))
+		} else {
+			byTarget[mount.Target] = mount
+		}
+	}
+	return slices.SortedFunc(maps.Values(byTarget), func(a, b types.ServiceVolumeConfig) int { return cmp.Compare(a.Target, b.Target) })
+}
+
+func (s *service) tmpfsMounts() (args []scalar) {
+	for _, mount := range s.mounts() {
+		if mount.Type == types.VolumeTypeTmpfs {
+			args = append(args, "--tmpfs="+literal(mount.Target))
+		}
+	}
+	return args
+}
+
+func (s *service) readVolumes() map[scalar]any {
+	targets := map[scalar][]scalar{}
+	add := func(source scalar, target string, readOnly bool) {
+		if readOnly {
+			target += ":ro"
+		}
+		targets[source] = append(targets[source], literal(target))
+	}
+	for _, mount := range s.mounts() {
+		switch {
+		case mount.Type == types.VolumeTypeTmpfs:
+		case mount.Type == types.VolumeTypeBind:
+			add(s.path(mount.Source), mount.Target, mount.ReadOnly)
+		case mount.Source == "":
+			add(scalar(spec.Label(s.name+mount.Target)), mount.Target, mount.ReadOnly)
+		default:
+			add(scalar(notInName().ReplaceAllString(strings.ToLower(mount.Source), "-")), mount.Target, mount.ReadOnly)
+			s.notef("the data in the volume %q is not moved, so %q starts with an empty one", mount.Source, s.name)
+		}
+	}
+	for _, section := range [][2]string{{"secrets", "/run/secrets"}, {"configs", "/"}} {
+		for _, entry := range listOf(s.take(section[0])) {
+			long, _ := entry.(map[string]any)
+			name := cmp.Or(textOf(entry), textOf(long["source"]))
+			file, target := s.fixed(textOf(mapAt(s.values, section[0], name)["file"])), cmp.Or(textOf(long["target"]), name)
+			if !path.IsAbs(target) {
+				target = path.Join(section[1], target)
+			}
+			if file == "" {
+				s.notef("%q is left out: only %s that come from a file can be mounted", name, section[0])
+			} else {
+				add(s.path(file), target, true)
+			}
+		}
+	}
+	volumes := map[scalar]any{}
+	for source, all := range targets {
+		if volumes[source] = all; len(all) == 1 {
+			volumes[source] = all[0]
+		}
+	}
+	return volumes
+}
