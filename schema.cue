@@ -285,7 +285,7 @@ package paddock
 	// Serves its port at NAME.PROJECT.localhost. With true, NAME is its id.
 	hostname?: #Text @expect("true, or a name such as www")
 	// Where each is mounted inside, as /data or /data:ro. A name is a volume of the checkout's own, and ./path is that folder or file.
-	volumes?: {[string]: #NonEmpty | [...#NonEmpty]} @each("a path inside the container, or a list of them")
+	volumes?: {[=~"."]: #NonEmpty | [...#NonEmpty]} @keys("lower-case letters, digits, _ and -, or is a path") @each("a path inside the container, or a list of them")
 	// The user that it runs as.
 	user?: #Text
 	// Its working directory, inside.

@@ -18,7 +18,7 @@ const maxIncluded = 1000
 type Included struct {
 	// File is its path from the project's folder, or an absolute one.
 	File string `json:"file"`
-	// Borrowed is true if it was found by Options.Sibling.
+	// Borrowed is true if it was found by Options.Siblings.
 	Borrowed bool `json:"borrowed,omitempty"`
 	// Environment holds its top-level env, env_file and path.
 	Environment Environment `json:"environment,omitzero"`
@@ -92,8 +92,8 @@ func (in *includer) include(from *part, item *yamltree.Node) (ok bool) {
 		return false
 	}
 	p := &part{Included: Included{File: path.Clean(pathFromFile(from.File, item.Text))}}
-	if in.options.Sibling != nil && in.parts[0].root.Get("worktrees") != nil {
-		sibling := in.options.Sibling(p.File)
+	if in.options.Siblings != nil && in.parts[0].root.Get("worktrees") != nil {
+		sibling := in.options.Siblings.Sibling(p.File)
 		p.File, p.Borrowed = sibling, sibling != p.File
 	}
 	text, err := in.find(p)

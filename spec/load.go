@@ -26,14 +26,20 @@ type Options struct {
 	Override bool
 	// OverrideFrom, if set, is another checkout's override file, which is merged in its place.
 	OverrideFrom string
-	// Sibling, if set, gives the path to read in the place of an included one. It is asked only under `worktrees`.
-	Sibling func(path string) string
+	// Siblings, if set, is asked about each included path of a file that has `worktrees`.
+	Siblings Siblings
 	// Policy also holds the file against the paddock.cue beside it, if there is one.
 	Policy bool
 	// StopGrace, when it is not zero, replaces the default of stop.grace.
 	StopGrace time.Duration
 	// Hints also gives the diagnostics that are mere advice.
 	Hints bool
+}
+
+// Siblings finds what lies beside a repository, for a worktree that lies elsewhere.
+type Siblings interface {
+	// Sibling returns the path to read in the place of one from the project's folder.
+	Sibling(path string) string
 }
 
 // Load reads and validates a file. The project is nil when there are errors;

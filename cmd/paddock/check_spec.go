@@ -25,7 +25,7 @@ func checkSpec(cmd *cli.Command) error {
 	var verdicts []string
 	failed := false
 	for _, file := range files {
-		_, diagnostics := spec.Load(file, spec.Options{Policy: true, Hints: true, Sibling: checkout.SiblingFor(file)})
+		_, diagnostics := spec.Load(file, spec.Options{Policy: true, Hints: true, Siblings: checkout.SiblingsOf(file)})
 		// Files in one folder share a policy, and so its mistakes.
 		earlier := all
 		for _, d := range diagnostics {

@@ -53,7 +53,7 @@ func (in *invocation) validated() (project api.Selection, diagnostics spec.Diagn
 	if project.Location, err = locate(in.Command); err != nil {
 		return project, nil, err
 	}
-	if _, diagnostics = spec.Load(shortPath(project.Location.File), spec.Options{Policy: true, Sibling: checkout.SiblingFor(project.Location.File)}); !diagnostics.HasErrors() {
+	if _, diagnostics = spec.Load(shortPath(project.Location.File), spec.Options{Policy: true, Siblings: checkout.SiblingsOf(project.Location.File)}); !diagnostics.HasErrors() {
 		var withOverride spec.Diagnostics
 		if project.Spec, withOverride = in.load(project.Location); project.Spec == nil {
 			diagnostics = withOverride

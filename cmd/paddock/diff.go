@@ -47,7 +47,7 @@ func diffBase(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	head, diagnostics := spec.Load(shortPath(location.File), spec.Options{Sibling: checkout.SiblingFor(location.File)})
+	head, diagnostics := spec.Load(shortPath(location.File), spec.Options{Siblings: checkout.SiblingsOf(location.File)})
 	if head == nil {
 		return diagnostics
 	}

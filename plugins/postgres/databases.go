@@ -133,12 +133,12 @@ func (s *survey) createDatabase(ctx context.Context, declared database) error {
 	}
 
 	temporary := fmt.Sprintf("paddock_tmp_%x", sum[:8])
-	run := scriptRun{survey: s, declared: declared, building: temporary}
-	err = s.build(ctx, run, scripts)
-	if errors.Is(err, errRoleExists) {
+	// pg_cron installs only in the database that its setting names.
+	run := scriptRun{survey: s, declared: declared, building: temporary, underOwnName: slices.Contains(declared.Extensions, "pg_cron")}
+	for err = s.build(ctx, run, scripts); errors.Is(err, errRoleExists) || errors.Is(err, errNamesDatabase); err = s.build(ctx, run, scripts) {
 		// Roles belong to no database, so they outlast a reset, and a script that was cut short.
 		run.rolesMayExist = true
-		err = s.build(ctx, run, scripts)
+		run.underOwnName = run.underOwnName || errors.Is(err, errNamesDatabase)
 	}
 	if err != nil {
 		_ = s.dropUnfinished(ctx, declared.Name, temporary)
@@ -160,8 +160,7 @@ func (s *survey) build(ctx context.Context, run scriptRun, scripts []string) err
 	}
 	rename := "alter database " + temporary + " rename to " + identifier(declared.Name)
 	finish := rename
-	// pg_cron installs only in the database that its setting names, so a comment marks that one instead.
-	if slices.Contains(declared.Extensions, "pg_cron") {
+	if run.underOwnName {
 		if err := s.statement("comment on database " + temporary + " is " + literal(unfinishedComment) + "; " + rename)(ctx); err != nil {
 			return err
 		}

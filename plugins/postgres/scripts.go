@@ -54,9 +54,14 @@ type scriptRun struct {
 	building string
 	// rolesMayExist passes over a script's failure to create a role that is there already.
 	rolesMayExist bool
+	// underOwnName builds it as what it will be called, and marks it as unfinished by a comment.
+	underOwnName bool
 }
 
-var errRoleExists = errors.New("a role that it creates exists already")
+var (
+	errRoleExists    = errors.New("a role that it creates exists already")
+	errNamesDatabase = errors.New("it names its database")
+)
 
 // takeBackAfter runs "$@", and then takes the owner's right away. It goes on if the supervisor dies.
 const takeBackAfter = `"$@"; status=$?; PGDATABASE=postgres PGOPTIONS=-cdefault_transaction_read_only=off psql -Xqc "$PADDOCK_TAKE_BACK"; exit $status`
@@ -101,10 +106,10 @@ func (run scriptRun) one(ctx context.Context, script string) error {
 	} else if rest, isPiped := strings.CutPrefix(cause, "<stdin>"); isPiped {
 		cause = filepath.Base(script) + rest
 	}
-	if strings.Contains(cause, fmt.Sprintf("database %q does not exist", run.declared.Name)) {
-		cause += ` (it has another name while it is built; write :"DBNAME")`
-	}
 	failure := fmt.Errorf("%s; the database was not kept, so fix the script and run `paddock up`", cause)
+	if strings.Contains(cause, fmt.Sprintf("database %q does not exist", run.declared.Name)) && !run.underOwnName {
+		return errors.Join(errNamesDatabase, failure)
+	}
 	if roleExists().MatchString(cause) && !run.rolesMayExist {
 		return errors.Join(errRoleExists, failure)
 	}

@@ -5,6 +5,33 @@ tty: false
 https: true
 sleep_after: 30m
 worktrees: {data: empty, share: [index], sleep_after: 10m}
+include: []
+requires: {programs: {node: ">=20"}, env: [SECRET_KEY]}
+profiles: {data: [index, memory]}
+tasks:
+  console: {description: A shell, run: ./manage shell, dir: src, needs: [index], public: true}
+containers:
+  mail:
+    image: axllent/mailpit:v1.21
+    entrypoint: []
+    command: [/mailpit]
+    inherit: false
+    port: {container: 8025, prefer: 8025}
+    ports: {smtp: {container: 1025, host: 1025}}
+    scheme: http
+    hostname: true
+    volumes: {data: /data, ./certs: ["/certs:ro"]}
+    user: 1000
+    workdir: /data
+    engine_args: [--shm-size=256m]
+    ready: {http: /livez}
+    restart: always
+    max_restarts: 1
+    stop: {signal: INT, grace: 3s}
+    tty: true
+  seed:
+    build: {context: seed, dockerfile: Containerfile, target: dev, args: {MODE: dev}}
+    once: true
 x-python: &python
   path: [.venv/bin]
   stop: {signal: INT, target: tree, grace: 1m30s}
@@ -26,6 +53,7 @@ processes:
     setup: ./index init
     copy: [./index, backup]
     ready: {reply: {send: ping, match: pong}}
+  digest: {command: ./digest, schedule: "@every 10m", replicas: 2}
   memory: {uses: memcached, with: {megabytes: 8}}
   search:
     command: [docker, compose, -p, "${{project.id}}", up, -d]

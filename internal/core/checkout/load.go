@@ -15,7 +15,7 @@ import (
 // Load reads a project's file with its override file, as this checkout is to run it.
 // Under `worktrees:` in a linked worktree, that differs from the text.
 func Load(file string, stopGrace time.Duration) (*spec.Project, spec.Diagnostics) {
-	options := spec.Options{Override: true, StopGrace: stopGrace, Sibling: SiblingFor(file)}
+	options := spec.Options{Override: true, StopGrace: stopGrace, Siblings: SiblingsOf(file)}
 	project, diagnostics := spec.Load(file, options)
 	if project != nil && project.Worktrees == nil {
 		return project, diagnostics
@@ -190,10 +190,11 @@ func (c Checkout) sibling(dir, path string) string {
 	return filepath.Join(c.Counterpart(dir, c.Main()), path)
 }
 
-// SiblingFor is spec.Options.Sibling for a project's file.
-func SiblingFor(file string) func(path string) string {
-	return func(path string) string {
-		dir := spec.LocationOf(file).Dir
-		return Of(dir).sibling(dir, path)
-	}
+// SiblingsOf is the spec.Siblings of the project whose file it names.
+type SiblingsOf string
+
+// Sibling implements spec.Siblings.
+func (file SiblingsOf) Sibling(path string) string {
+	dir := spec.LocationOf(string(file)).Dir
+	return Of(dir).sibling(dir, path)
 }

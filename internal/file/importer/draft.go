@@ -61,6 +61,8 @@ type process struct {
 	Dir         scalar    `yaml:"dir,omitempty"`
 	Port        port      `yaml:"port,omitempty,flow"`
 	Once        bool      `yaml:"once,omitempty"`
+	Schedule    scalar    `yaml:"schedule,omitempty"`
+	Replicas    int       `yaml:"replicas,omitempty"`
 	Optional    bool      `yaml:"optional,omitempty"`
 	Enabled     *bool     `yaml:"enabled,omitempty"`
 	Needs       []scalar  `yaml:"needs,omitempty,flow"`

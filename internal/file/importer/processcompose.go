@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
@@ -30,6 +31,7 @@ type instance struct {
 	replicaName  string
 	vars         map[string]any
 	dependsOn    field
+	namespaces   []string
 	restartLine  int
 	isDaemon     bool
 	// scripts holds the text of its commands, to see which variables they use.
@@ -58,6 +60,11 @@ func readProcessCompose(d *draft, text string) error {
 	r.reportRest(root)
 	d.settleNames()
 	r.linkDependencies()
+	for _, p := range r.instances {
+		for _, namespace := range p.namespaces {
+			d.addToProfile(namespace, p.name)
+		}
+	}
 	if r.exhausted() {
 		return r.tooLarge()
 	}
@@ -108,12 +115,17 @@ func (r *processComposeReader) readReplicas(declared field) error {
 	if replicas > maxProcesses-len(r.processes) {
 		return r.tooManyProcesses()
 	}
+	alike := 0
+	if replicas > 1 && !r.tellsReplicasApart(declared.key) {
+		alike, replicas = replicas, 1
+		r.notef(declared.line, "the replicas of %q count from 1, and have their number in PADDOCK_REPLICA", declared.key)
+	}
 	for number := 0; number < replicas && !r.exhausted(); number++ {
 		p := &instance{processComposeReader: r, declaredName: declared.key, replicaName: declared.key}
 		if replicas > 1 {
 			p.replicaName = fmt.Sprintf("%s-%0*d", declared.key, len(strconv.Itoa(replicas)), number)
 		}
-		p.process = &process{name: p.replicaName, line: declared.line}
+		p.process = &process{name: p.replicaName, line: declared.line, Replicas: alike}
 		if number == 0 {
 			p.comments = r.commentsAbove(declared.line)
 		}
@@ -128,6 +140,15 @@ func (r *processComposeReader) readReplicas(declared field) error {
 		r.instances, r.processes = append(r.instances, p), append(r.processes, p.process)
 	}
 	return nil
+}
+
+// tellsReplicasApart reports whether the file may use a replica's number, which counts from 0 there, or its name.
+func (r *processComposeReader) tellsReplicasApart(name string) bool {
+	r.spent += len(r.lines)
+	return slices.ContainsFunc(r.lines, func(line string) bool {
+		_, after, _ := strings.Cut(line, name+"-")
+		return strings.Contains(line, "PC_REPLICA_NUM") || after != "" && unicode.IsDigit(rune(after[0]))
+	})
 }
 
 // commentsAbove returns the comments that stand directly above a line and are indented no further.
@@ -157,8 +178,10 @@ func whyLeftOut(key string) string {
 		return "paddock backs off from 100 ms, doubling"
 	case "exit_on_end", "exit_on_skipped":
 		return "the end of one process never stops the others"
-	case "namespace":
-		return `to group processes, move them under "applications"`
+	case "run_on_start":
+		return "a scheduled job runs at its times, and when `paddock start` names it"
+	case "max_concurrent":
+		return "runs never overlap"
 	case "env_cmds":
 		return "set these variables in the command, or in an env_file"
 	case "extends":

@@ -46,8 +46,10 @@ func (p *instance) read(keys *mapping, replica int) bool {
 	}
 	p.readProbes(keys)
 	p.readAvailability(keys.take("availability"))
+	p.readSchedule(keys.take("schedule"))
+	p.readNamespaces(keys.take("namespace"))
 	p.readShutdown(keys.take("shutdown"))
-	if p.Once && p.Stop.Command.IsZero() {
+	if p.isDaemon && p.Once && p.Stop.Command.IsZero() {
 		p.notef(daemon.line, `this daemon has no shutdown command; add "stop.command", or it may outlive `+"`paddock down`")
 	}
 	p.dependsOn = keys.take("depends_on")
@@ -194,6 +196,33 @@ func (p *instance) readAvailability(f field) {
 		p.comments = append(p.comments, "Its restarts had no limit. Without max_restarts, five quick failures end them.")
 	}
 	p.reportRest(availability)
+}
+
+func (p *instance) readSchedule(f field) {
+	schedule := p.mapping(f)
+	cron, zone, interval := p.setting(schedule.take("cron")), p.setting(schedule.take("timezone")), p.setting(schedule.take("interval"))
+	p.reportRest(schedule)
+	switch {
+	case cron != "" && zone != "":
+		cron = "CRON_TZ=" + zone + " " + cron
+	case cron == "" && interval != "":
+		cron = "@every " + interval
+	case cron == "":
+		return
+	}
+	p.Schedule, p.Once, p.Ready, p.Port = literal(cron), true, ready{}, port{}
+}
+
+func (p *instance) readNamespaces(f field) {
+	named := []field{f}
+	if f.is(yamlnode.List) {
+		named = p.items(f)
+	}
+	for _, item := range named {
+		if name := p.setting(item); name != "" {
+			p.namespaces = append(p.namespaces, name)
+		}
+	}
 }
 
 func (p *instance) readShutdown(f field) {

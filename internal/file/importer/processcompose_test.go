@@ -82,3 +82,17 @@ processes:
   docs: {command: docs, ready: {http: "http://127.0.0.1:81/"}, restart: no}
 `, 19, 20, 23, 24, 25)
 }
+
+func TestReplicasSchedulesAndNamespacesKeepTheirMeaning(t *testing.T) {
+	expect(t, []string{"process-compose.yaml", `processes:
+  worker: {command: work, replicas: 3, namespace: back}
+  backup: {command: dump, namespace: [back, night], schedule: {cron: 0 2 * * *, timezone: UTC}}
+  tidy: {command: tidy, depends_on: [worker], schedule: {interval: 30m, run_on_start: true}}
+`}, `
+profiles: {back: [worker, backup], night: [backup]}
+processes:
+  worker: {command: work, replicas: 3, restart: no}
+  backup: {command: dump, once: true, schedule: CRON_TZ=UTC 0 2 * * *}
+  tidy: {command: tidy, once: true, schedule: "@every 30m", needs: [worker]}
+`, 2, 4)
+}

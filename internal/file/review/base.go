@@ -70,7 +70,7 @@ func ReadBase(ctx context.Context, file, ref string) (Base, error) {
 		}
 		text, err := os.ReadFile(resolve.PathFrom(repo.dir, path, ""))
 		if err != nil {
-			return os.ReadFile(resolve.PathFrom(repo.dir, checkout.SiblingFor(file)(path), ""))
+			return os.ReadFile(resolve.PathFrom(repo.dir, checkout.SiblingsOf(file).Sibling(path), ""))
 		}
 		return text, nil
 	}

@@ -110,8 +110,10 @@ func TestEveryChangedFieldShows(t *testing.T) {
 	base, head, mutations := parse(t, string(text)), parse(t, string(text)), 0
 	eachMutation("", reflect.ValueOf(head).Elem(), func(path string) {
 		mutations++
-		// An application's name shows in the ids of its processes.
-		derived := strings.HasPrefix(path, ".Applications") && strings.HasSuffix(path, ".Name") || strings.HasSuffix(path, "InApplication")
+		// An application's name shows in the ids of its processes, and so does what a replica is of.
+		derived := strings.HasPrefix(path, ".Applications") && strings.HasSuffix(path, ".Name") || strings.HasSuffix(path, "InApplication") || strings.HasSuffix(path, "ReplicaOf")
+		// A task's description changes nothing that runs.
+		derived = derived || strings.HasPrefix(path, ".Tasks") && strings.HasSuffix(path, ".Description")
 		// A kind is the section that an entry is in, and cannot change by itself.
 		if !derived && !strings.HasSuffix(path, ".Kind") && len(Compare(kinds.All, base, head)) == 0 {
 			t.Errorf("a change of %s does not show", path)
