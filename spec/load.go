@@ -28,12 +28,20 @@ type Options struct {
 	OverrideFrom string
 	// Siblings, if set, is asked about each included path of a file that has `worktrees`.
 	Siblings Siblings
+	// Unsaved, if set, is asked for the text of each included file before the disk is.
+	Unsaved Unsaved
 	// Policy also holds the file against the paddock.cue beside it, if there is one.
 	Policy bool
 	// StopGrace, when it is not zero, replaces the default of stop.grace.
 	StopGrace time.Duration
 	// Hints also gives the diagnostics that are mere advice.
 	Hints bool
+}
+
+// Unsaved holds the texts of files as an editor has them.
+type Unsaved interface {
+	// Text returns that of the file at a path, if it has one.
+	Text(path string) (text []byte, found bool)
 }
 
 // Siblings finds what lies beside a repository, for a worktree that lies elsewhere.
@@ -59,7 +67,14 @@ func loadTree(file string, root *yamltree.Node, o Options, report *yamltree.Repo
 	if override := cmp.Or(o.OverrideFrom, OverrideFile(file)); o.Override && exists(override) {
 		root = mergeOverride(root, readTree(override, report))
 	}
-	return compile(file, root, o, report, func(path string) ([]byte, error) { return readBounded(besideFile(file, path)) })
+	return compile(file, root, o, report, func(path string) ([]byte, error) {
+		if o.Unsaved != nil {
+			if text, found := o.Unsaved.Text(besideFile(file, path)); found {
+				return text, nil
+			}
+		}
+		return readBounded(besideFile(file, path))
+	})
 }
 
 // besideFile returns where a path leads that a file names.

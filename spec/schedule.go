@@ -11,10 +11,27 @@ import (
 
 func parseSchedule(text string) (cron.Schedule, error) {
 	// The library panics on a zone that nothing follows.
-	if strings.Contains(text, "TZ=") && !strings.Contains(text, " ") {
+	if strings.Contains(text, "TZ=") && len(strings.Fields(text)) < 2 {
 		return nil, errors.New("a zone needs a schedule after it")
 	}
-	return cron.ParseStandard(text)
+	fields := strings.Fields(text)
+	if last := len(fields) - 1; last > 0 && fields[last-1] == "@every" {
+		if every, err := time.ParseDuration(fields[last]); err == nil && every < time.Second {
+			return nil, errors.New("the least interval is 1s")
+		}
+	} else if last >= 4 {
+		// In cron 7 is Sunday too, which the library does not take.
+		days := strings.Split(fields[last], ",")
+		for i, day := range days {
+			if day == "7" || day == "7-7" {
+				days[i] = "0"
+			} else if first, endsOnSunday := strings.CutSuffix(day, "-7"); endsOnSunday {
+				days[i] = first + "-6,0"
+			}
+		}
+		fields[last] = strings.Join(days, ",")
+	}
+	return cron.ParseStandard(strings.Join(fields, " "))
 }
 
 // NextRun returns when a Process.Schedule is next due, by the clock of after's zone unless it

@@ -32,3 +32,13 @@ func TestSchedulesAcrossSummerTime(t *testing.T) {
 		}
 	}
 }
+
+func TestSevenIsSundayAndNoIntervalIsUnderASecond(t *testing.T) {
+	saturday := time.Date(2026, 1, 3, 12, 0, 0, 0, time.UTC)
+	for _, schedule := range []string{"0 9 * * 7", "0 9 * * 5-7", "CRON_TZ=UTC 0 9 * * 1,7"} {
+		expect(t, spec.NextRun(schedule, saturday).Weekday(), time.Sunday)
+	}
+	for _, schedule := range []string{"@every -5m", "@every 0s", "@every 100ms"} {
+		expect(t, spec.NextRun(schedule, saturday).IsZero(), true)
+	}
+}

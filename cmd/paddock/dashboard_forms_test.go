@@ -8,7 +8,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-
 	"github.com/paddock-run/paddock/reconcile"
 )
 
@@ -195,7 +194,7 @@ func TestDashboardFormAddsAProjectWithOrWithoutAFile(t *testing.T) {
 	b.review("app:")
 	b.submit("Save")
 	equal(t, "the new file", fresh.read("paddock.yaml"), "processes:\n  app:\n    command: fixture serve\n    port: auto\n")
-	b.click("Start app")
+	b.click("Apply")
 	fresh.awaitState("app", reconcile.Ready)
 }
 
@@ -214,7 +213,7 @@ func TestDashboardFormDeclaresADiscoveredCluster(t *testing.T) {
 	b.photograph("form-cluster")
 	b.review("password: (hidden)")
 	b.submit("Save")
-	contains(t, w.read("paddock.yaml"), commentedShop, "  db:\n    data_dir: "+w.in(".home").path("pgdata"), "      app:\n        password: hunter4\n")
+	contains(t, w.read("paddock.yaml"), commentedShop, "  db:\n    data_dir: ~/pgdata", "      app:\n        password: hunter4\n")
 
 	b.click("Add cluster")
 	b.until(`[...document.querySelectorAll(".clusters label:has(:disabled)")].some((e) => e.innerText.includes("~/pgdata"))`)

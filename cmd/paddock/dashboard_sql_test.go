@@ -47,7 +47,9 @@ func TestDashboardSQLConsole(t *testing.T) {
 	b.await(".grid", "?column?")
 
 	run("select generate_series(1, 1001)", "Only the first 1,000 rows")
-	equal(t, "rows", evaluate[int](b, `document.querySelectorAll(".grid tbody tr").length`), 1000)
+	evaluate[int](b, element(".grid")+".scrollTop = 1e6")
+	b.await(".grid tbody tr:last-child", "1000")
+	equal(t, "only the rows in view are drawn", evaluate[bool](b, `document.querySelectorAll(".grid tbody tr").length < 50`), true)
 	run("create table t (n int)", "read-only transaction")
 	b.click("Allow writes")
 	run("create table t (n int); insert into t values (7) returning n; drop table if exists u", "INSERT 0 1")

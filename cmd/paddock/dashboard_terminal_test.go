@@ -86,7 +86,7 @@ func TestDashboardTerminal(t *testing.T) {
 	job := w.awaitProcess("sleep 602")
 	toggle := chromedp.KeyEvent("`", chromedp.KeyModifiers(chromedp.ModifierCtrl))
 	b.do(toggle)
-	b.until("!" + element(".xterm"))
+	b.until("!" + element(".xterm") + ".checkVisibility()")
 	b.do(toggle)
 	b.await(shownTerminal, "sleep 602")
 	b.photograph("terminal")

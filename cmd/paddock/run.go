@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/display"
-	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/redact"
@@ -84,21 +83,12 @@ func (in *invocation) runTask(ctx context.Context, request api.ApplyRequest, tas
 		return err
 	}
 	in.closeClients()
-	if task.Run.Shell != "" {
-		step.Args = []string{"/bin/sh", "-c", takingArguments(step.Args[2], len(args) > 0), task.Name}
+	if task.Run.Shell != "" && len(args) > 0 {
+		script, err := takingArguments(step.Args[2])
+		if err != nil {
+			return err
+		}
+		step.Args = []string{"/bin/sh", "-c", script, task.Name}
 	}
 	return become(slices.Concat(step.Args, args), api.Environment{All: step.Env, Dir: step.Dir})
-}
-
-var (
-	singleQuoted      = lazy.Regexp(`'[^']*'`)
-	positionalMention = lazy.Regexp(`\$\{?[@*1-9]`)
-)
-
-// takingArguments hands them to a script's last command, unless the script places them itself.
-func takingArguments(script string, hasArguments bool) string {
-	if !hasArguments || positionalMention().MatchString(singleQuoted().ReplaceAllString(script, "")) {
-		return script
-	}
-	return strings.TrimRight(script, " \t\n;") + ` "$@"`
 }

@@ -109,6 +109,19 @@ func (c Cluster) environment(ctx context.Context, login pg.Login, caller map[str
 	return environment, nil
 }
 
+// seeAsOwner gives the reader those settings of the role $1 that decide which tables a name means and how values read.
+const seeAsOwner = `
+select set_config(name, case name when 'search_path' then replace(value, '"$user"', quote_ident($1)) else value end, false)
+from (
+	select distinct on (name) name, value from (
+		select lower(split_part(setting, '=', 1)) as name, substr(setting, strpos(setting, '=') + 1) as value, 1 + (setdatabase <> 0)::int as rank
+		from pg_db_role_setting, unnest(setconfig) setting
+		where setrole = (select oid from pg_roles where rolname = $1) and setdatabase in (0, (select oid from pg_database where datname = current_database()))
+		union all select 'search_path', current_setting('search_path'), 0
+	) given order by name, rank desc
+) chosen
+where name in ('search_path', 'timezone', 'datestyle', 'intervalstyle', 'extra_float_digits', 'default_text_search_config')`
+
 func (c Cluster) connect(ctx context.Context, login pg.Login, timeout time.Duration) (*pgx.Conn, error) {
 	stopped := api.Refusef("%s is not running; start it with `paddock up -d %[1]s`", c.ID)
 	if !c.Running {
@@ -122,7 +135,11 @@ func (c Cluster) connect(ctx context.Context, login pg.Login, timeout time.Durat
 	} else if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Exec(ctx, fmt.Sprintf("set statement_timeout = %d; set bytea_output = hex", timeout.Milliseconds())); err != nil {
+	_, err = conn.Exec(ctx, fmt.Sprintf("set statement_timeout = %d; set bytea_output = hex", timeout.Milliseconds()))
+	if owner, _ := c.Login(login.Database); err == nil && login.User == c.Reader.User && login.User != owner.User {
+		_, err = conn.Exec(ctx, seeAsOwner, pgx.QueryExecModeSimpleProtocol, owner.User)
+	}
+	if err != nil {
 		_ = conn.Close(ctx)
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -11,12 +12,14 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 )
 
 // DefaultLimit is the usual cap on the rows of a result.
 const DefaultLimit = 1000
+
+// ErrOutcomeUnknown marks a failure after the SQL was sent and before the server said how it ended.
+var ErrOutcomeUnknown = errors.New("it is not known whether the SQL was committed; look before you run it again")
 
 // A Request is SQL to run.
 type Request struct {
@@ -96,8 +99,10 @@ func (c Cluster) Execute(ctx context.Context, request Request, sink Sink) error 
 		}
 	}
 	results := resultReader{conn: conn.PgConn(), sink: sink, limit: request.Limit}
-	if err := results.exchange(ctx, &pgproto3.Query{String: request.SQL}); err != nil {
+	if err := results.exchange(ctx, &pgproto3.Query{String: request.SQL}); results.refused {
 		return err
+	} else if err != nil {
+		return fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
 	}
 	if conn.PgConn().TxStatus() != 'I' {
 		return errors.New("the SQL left a transaction open, so that was rolled back; end it with COMMIT")
@@ -112,6 +117,9 @@ type resultReader struct {
 	limit int
 	// stopAtLimit abandons the statement, where otherwise its other rows are read and dropped.
 	stopAtLimit bool
+
+	// refused is true once it is sure that the statement has failed, and isBinary while its rows cannot be shown.
+	refused, isBinary bool
 
 	begun   bool
 	types   []uint32
@@ -161,7 +169,7 @@ func (r *resultReader) take(message pgproto3.BackendMessage) error {
 		for i, field := range message.Fields {
 			names[i], types[i] = string(field.Name), field.DataTypeOID
 			if field.Format == pgtype.BinaryFormatCode {
-				return api.Usagef("a binary cursor cannot be shown; leave out BINARY")
+				return r.passOver("a binary cursor cannot be shown; leave out BINARY")
 			}
 		}
 		return r.begin(names, types)
@@ -169,12 +177,13 @@ func (r *resultReader) take(message pgproto3.BackendMessage) error {
 		return r.row(message.Values...)
 	case *pgproto3.CopyOutResponse:
 		if message.OverallFormat == pgtype.BinaryFormatCode {
-			return api.Usagef("a binary COPY cannot be shown; use `paddock db psql`")
+			return r.passOver("a binary COPY cannot be shown; use `paddock db psql`")
 		}
 		return r.begin([]string{"copy"}, []uint32{pgtype.TextOID})
 	case *pgproto3.CopyData:
 		return r.row(bytes.TrimSuffix(message.Data, []byte("\n")))
 	case *pgproto3.CopyInResponse:
+		r.refused = true
 		return api.Usagef("COPY FROM STDIN has nothing to read here; use `paddock db psql -- -f FILE`")
 	case *pgproto3.CommandComplete:
 		return r.end(string(message.CommandTag))
@@ -183,8 +192,19 @@ func (r *resultReader) take(message pgproto3.BackendMessage) error {
 	case *pgproto3.NoticeResponse:
 		r.sink.Notice(*Explain(pgconn.ErrorResponseToPgError((*pgproto3.ErrorResponse)(message))))
 	case *pgproto3.ErrorResponse:
+		r.refused = message.SeverityUnlocalized == "ERROR"
 		return pgconn.ErrorResponseToPgError(message)
 	}
+	return nil
+}
+
+// passOver drops rows that cannot be shown. Statements that write go on at the server whatever is done here.
+func (r *resultReader) passOver(why string) error {
+	if r.stopAtLimit {
+		return api.Usagef("%s", why)
+	}
+	r.isBinary = true
+	r.sink.Notice(ServerMessage{Severity: "NOTICE", Code: "00000", Message: why})
 	return nil
 }
 
@@ -194,7 +214,9 @@ func (r *resultReader) begin(names []string, types []uint32) error {
 }
 
 func (r *resultReader) row(values ...[]byte) error {
-	if r.limit > 0 && r.outcome.Rows == r.limit {
+	if r.isBinary {
+		return nil
+	} else if r.limit > 0 && r.outcome.Rows == r.limit {
 		r.outcome.Truncated = true
 		return nil
 	}
@@ -214,6 +236,6 @@ func (r *resultReader) end(tag string) error {
 	}
 	outcome := r.outcome
 	outcome.Command = optional(tag)
-	r.begun, r.outcome = false, Outcome{}
+	r.begun, r.isBinary, r.outcome = false, false, Outcome{}
 	return r.sink.End(outcome)
 }

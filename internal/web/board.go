@@ -2,8 +2,12 @@ package web
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"net/http"
 	"os"
+	"slices"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/settings"
@@ -18,6 +22,8 @@ func (s *Server) boardRoutes() []route {
 	return []route{
 		pushing("/ui/board", s.pushBoard),
 		pushing(project+"/logs", s.pushLogs),
+		get(project+"/lines", "", "", s.logPage),
+		get(project+"/matches", "", "", s.logMatches),
 		get(project+"/icon", "", "", s.icon),
 		get(project+"/plan", "", "", s.pendingPlan),
 		post(project+"/apply", "", "", s.applyPlan),
@@ -69,10 +75,36 @@ func (s *Server) current(r *http.Request, names []string) (api.Selection, board.
 	return selection, file, nil
 }
 
+// running is a selection of one resource, with the file that the project runs by. While nothing runs, it is current.
+func (s *Server) running(r *http.Request, id string) (api.Selection, error) {
+	selection, _, err := s.current(r, []string{id})
+	if err != nil {
+		return selection, err
+	}
+	applied, _ := s.service.Status(r.Context(), api.Selection{Location: selection.Location})
+	if slices.ContainsFunc(applied.Resources, func(r api.Resource) bool { return r.ID == id }) &&
+		slices.ContainsFunc(applied.Resources, func(r api.Resource) bool { return r.StartedAt != nil }) {
+		selection.Spec = nil
+	}
+	return selection, nil
+}
+
+// editsOf stands for the differences that a plan names, whichever file they come from.
+func editsOf(plan api.Plan) string {
+	sum := sha256.New()
+	for _, change := range plan.Changes {
+		if len(change.Fields) > 0 {
+			_ = json.NewEncoder(sum).Encode([]any{change.ID, change.Fields})
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
 type pending struct {
 	api.Plan
 	// Revision is that of the file which the changes come from.
 	Revision string `json:"revision"`
+	Edits    string `json:"edits"`
 }
 
 func (s *Server) pendingPlan(r *http.Request) (pending, error) {
@@ -81,11 +113,11 @@ func (s *Server) pendingPlan(r *http.Request) (pending, error) {
 		return pending{Plan: api.Plan{Changes: []reconcile.Change{}}}, err
 	}
 	plan, err := s.service.Plan(r.Context(), api.ApplyRequest{Selection: selection, Mode: api.ModeUp})
-	return pending{plan, file.Revision}, err
+	return pending{plan, file.Revision, editsOf(plan)}, err
 }
 
 // applyPlan is `up -d`, unless the file is no longer the one whose plan was shown.
-func (s *Server) applyPlan(r *http.Request, seen struct{ Revision string }) (api.Accepted, error) {
+func (s *Server) applyPlan(r *http.Request, seen struct{ Revision, Edits string }) (api.Accepted, error) {
 	selection, file, err := s.current(r, nil)
 	switch {
 	case err != nil:
@@ -95,7 +127,13 @@ func (s *Server) applyPlan(r *http.Request, seen struct{ Revision string }) (api
 	case file.Spec == nil:
 		return api.Accepted{}, api.Usagef("%v", file.Diagnostics)
 	}
-	return s.service.Apply(r.Context(), api.ApplyRequest{Selection: selection, Mode: api.ModeUp})
+	request := api.ApplyRequest{Selection: selection, Mode: api.ModeUp}
+	if seen.Edits != "" {
+		if plan, err := s.service.Plan(r.Context(), request); err == nil && editsOf(plan) != seen.Edits {
+			return api.Accepted{}, api.Refusef("the plan has changed since this was shown; look at the new one, and apply that")
+		}
+	}
+	return s.service.Apply(r.Context(), request)
 }
 
 type deed struct {

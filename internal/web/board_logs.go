@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/base/errorline"
 	"github.com/paddock-run/paddock/runtime/logs"
 )
 
@@ -17,37 +17,42 @@ const (
 
 // A batch is what has arrived since the last. A flood is cut to its end, which is all that the page keeps.
 type batch struct {
-	Lines   []logs.Entry `json:"lines"`
+	Lines   []gradedLine `json:"lines"`
 	Skipped int          `json:"skipped"`
 	size    int
 }
 
-func (b *batch) add(entries []logs.Entry, most int) {
-	for _, entry := range entries {
-		b.Lines, b.size = append(b.Lines, entry), b.size+len(entry.Message)+len(entry.Styled)
-		for len(b.Lines) > most || b.size > batchBytes {
-			b.Lines, b.size, b.Skipped = b.Lines[1:], b.size-len(b.Lines[0].Message)-len(b.Lines[0].Styled), b.Skipped+1
-		}
+func (b *batch) add(line gradedLine, most int) {
+	b.Lines, b.size = append(b.Lines, line), b.size+line.size()
+	for len(b.Lines) > most || b.size > batchBytes {
+		b.Lines, b.size, b.Skipped = b.Lines[1:], b.size-b.Lines[0].size(), b.Skipped+1
 	}
 }
 
+// pushLogs sends the last lines that pass the page's filter, even if there are none, and then those that arrive.
 func (s *Server) pushLogs(ctx context.Context, r *http.Request, send func(any) error) error {
-	selection, _, err := s.current(r, r.URL.Query()["id"])
+	filter, err := s.logFilter(r)
 	if err != nil {
 		return err
 	}
-	query := logs.Query{Follow: true, Styled: true, Tail: s.settings.LogBufferLines}
-	if query.FromSeq, err = number(r.URL.Query().Get("since_seq"), "since_seq"); err != nil {
+	most, now := s.settings.LogBufferLines, s.service.NextSeq()
+	filter.Query.BeforeSeq = now
+	next, err := filter.last(ctx, most)
+	if err == nil {
+		err = send(next)
+	}
+	if err != nil {
 		return err
 	}
+	next = batch{}
+	filter.Query.FromSeq, filter.Query.BeforeSeq, filter.Query.Follow, filter.Query.Tail = now, 0, true, -1
 	var mu sync.Mutex
-	var next batch
 	arrived, ended := make(chan struct{}, 1), make(chan error, 1)
 	go func() {
-		ended <- s.service.Logs(ctx, api.LogsRequest{Selection: selection, Query: query}, func(entries []logs.Entry) error {
+		ended <- filter.each(ctx, func(line gradedLine) error {
 			mu.Lock()
 			defer mu.Unlock()
-			if next.add(entries, s.settings.LogBufferLines); len(arrived) == 0 {
+			if next.add(line, most); len(arrived) == 0 {
 				arrived <- struct{}{}
 			}
 			return nil
@@ -71,3 +76,14 @@ func (s *Server) pushLogs(ctx context.Context, r *http.Request, send func(any) e
 		time.Sleep(batchEvery)
 	}
 }
+
+// A gradedLine is an entry with the level that it reports, which says more than the stream that it came on.
+type gradedLine struct {
+	plainEntry
+	Level errorline.Grade `json:"level,omitempty"`
+}
+
+// plainEntry lacks the MarshalJSON that would leave Level out.
+type plainEntry logs.Entry
+
+func (l gradedLine) size() int { return len(l.Message) + len(l.Styled) }

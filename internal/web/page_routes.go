@@ -10,6 +10,7 @@ func (s *Server) pageRoutes() []route {
 		s.formRoutes(),
 		s.terminalRoutes(),
 		s.sqlRoutes(),
+		s.dataRoutes(),
 		s.autostartRoutes(),
 	)
 }

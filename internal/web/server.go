@@ -3,6 +3,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -51,7 +52,7 @@ type Server struct {
 // Listen starts serving, with mcp at /mcp behind the same guard as the rest.
 // A taken port is an error that the caller can live with.
 func Listen(running *service.Service, config settings.Settings, mcp http.Handler, attend func() (leave func(), admitted bool)) (*Server, error) {
-	listener, err := net.Listen("tcp", config.Address.String())
+	listener, err := listen(config)
 	if err != nil {
 		if errno, ok := errors.AsType[syscall.Errno](err); ok {
 			err = errno
@@ -72,6 +73,24 @@ func Listen(running *service.Service, config settings.Settings, mcp http.Handler
 	s.http = &http.Server{Handler: s, ConnContext: withPeer, ReadHeaderTimeout: readLimit, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
 	go func() { _ = s.http.Serve(listener) }()
 	return s, nil
+}
+
+// listen takes, where any port will do, that of the last supervisor, so that open pages find this one.
+func listen(config settings.Settings) (net.Listener, error) {
+	if config.Address.Port() != 0 {
+		return net.Listen("tcp", config.Address.String())
+	}
+	path := filepath.Join(config.DataDir, "run", "port")
+	last, _ := os.ReadFile(path)
+	listener, err := net.Listen("tcp", net.JoinHostPort(config.Address.Addr().String(), cmp.Or(string(last), "0")))
+	if err != nil {
+		listener, err = net.Listen("tcp", config.Address.String())
+	}
+	if err == nil {
+		_, port, _ := net.SplitHostPort(listener.Addr().String())
+		_ = os.WriteFile(path, []byte(port), 0o600)
+	}
+	return listener, err
 }
 
 // Close ends every connection, and every terminal.

@@ -21,17 +21,22 @@ func (s *Server) sqlRoutes() []route {
 		get("/ui/projects/{project}/databases", "", "", h.databases),
 		post("/ui/projects/{project}/sql", "", "", h.run),
 		post("/ui/sql/cancel", "", "", h.cancel),
+		post("/ui/sql/await", "", "", h.await),
 	}
 }
 
-func (h *sqlHandlers) cluster(ctx context.Context, selection api.Selection) (dbtools.Cluster, error) {
-	clusters, err := h.server.service.Clusters(ctx, api.EnvRequest{Selection: selection, Wake: true})
+func (s *Server) cluster(r *http.Request, id string) (dbtools.Cluster, error) {
+	selection, err := s.running(r, id)
+	if err != nil {
+		return dbtools.Cluster{}, err
+	}
+	clusters, err := s.service.Clusters(r.Context(), api.EnvRequest{Selection: selection, Wake: true})
 	if err != nil {
 		return dbtools.Cluster{}, err
 	} else if len(clusters) != 1 {
-		return dbtools.Cluster{}, api.Usagef("%q is not one PostgreSQL cluster; name one by its id", selection.Names[0])
+		return dbtools.Cluster{}, api.Usagef("%q is not one PostgreSQL cluster; name one by its id", id)
 	}
-	return dbtools.Cluster{Cluster: clusters[0], StatementTimeout: h.server.settings.StatementTimeout}, nil
+	return dbtools.Cluster{Cluster: clusters[0], StatementTimeout: s.settings.StatementTimeout}, nil
 }
 
 type sqlDatabases struct {
@@ -39,12 +44,8 @@ type sqlDatabases struct {
 	Problem   string             `json:"problem,omitempty"`
 }
 
-func (h *sqlHandlers) databases(r *http.Request) (reply sqlDatabases, err error) {
-	selection, _, err := h.server.current(r, []string{r.FormValue("resource")})
-	if err != nil {
-		return reply, err
-	}
-	cluster, err := h.cluster(r.Context(), selection)
+func (h *sqlHandlers) databases(r *http.Request) (reply sqlDatabases, _ error) {
+	cluster, err := h.server.cluster(r, r.FormValue("resource"))
 	if err == nil {
 		reply.Databases, err = cluster.List(r.Context())
 	}
@@ -60,18 +61,17 @@ type sqlRun struct {
 }
 
 func (h *sqlHandlers) run(r *http.Request, body sqlRun) (sqlconsole.Reply, error) {
-	selection, _, err := h.server.current(r, []string{body.Resource})
-	if err != nil {
-		return sqlconsole.Reply{}, err
+	ctx := r.Context()
+	if body.Writes {
+		// A write goes on when its page is closed, and the next page asks how it ended.
+		ctx = context.WithoutCancel(ctx)
 	}
-	cluster, err := h.cluster(r.Context(), selection)
-	if err != nil {
-		return sqlconsole.Failure(err), nil
-	}
-	return h.console.Run(r.Context(), cluster, body.Request), nil
+	return h.console.Run(ctx, body.Request, func(ctx context.Context) (dbtools.Cluster, error) {
+		return h.server.cluster(r.WithContext(ctx), body.Resource)
+	}), nil
 }
 
-type sqlCancel struct {
+type sqlRunName struct {
 	Run string `json:"run"`
 }
 
@@ -79,6 +79,10 @@ type sqlCancelled struct {
 	Found bool `json:"found"`
 }
 
-func (h *sqlHandlers) cancel(_ *http.Request, body sqlCancel) (sqlCancelled, error) {
+func (h *sqlHandlers) cancel(_ *http.Request, body sqlRunName) (sqlCancelled, error) {
 	return sqlCancelled{h.console.Cancel(body.Run)}, nil
+}
+
+func (h *sqlHandlers) await(r *http.Request, body sqlRunName) (sqlconsole.Reply, error) {
+	return h.console.Await(r.Context(), body.Run), nil
 }

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strconv"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
+	"github.com/paddock-run/paddock/internal/dbtools"
 	"github.com/paddock-run/paddock/internal/web/shells"
 )
 
@@ -19,6 +21,7 @@ func (s *Server) terminalRoutes() []route {
 	return []route{
 		get("/ui/terminals", "", "", s.terminals),
 		post("/ui/projects/{project}/terminals", "", "", s.openTerminal),
+		post("/ui/projects/{project}/tasks", "", "", s.runTask),
 		post("/ui/terminals/{terminal}/close", "", "", s.closeTerminal),
 		socket("/ui/terminals/{terminal}/socket", s.viewTerminal),
 	}
@@ -47,7 +50,7 @@ type terminalOpened struct {
 }
 
 func (s *Server) openTerminal(r *http.Request, body terminalRequest) (terminalOpened, error) {
-	selection, _, err := s.current(r, []string{body.Resource})
+	selection, err := s.running(r, body.Resource)
 	if err != nil {
 		return terminalOpened{}, err
 	}
@@ -61,11 +64,21 @@ func (s *Server) openTerminal(r *http.Request, body terminalRequest) (terminalOp
 	} else if entrance != nil {
 		place.Command, place.Env = append(entrance.TerminalArgs, "sh"), resolve.Variables(entrance.Env)
 	}
-	session, err := s.shells.Open(place, body.Size)
-	if err != nil {
-		return terminalOpened{Problem: err.Error()}, nil
+	// A cluster may take the login only on its socket.
+	if clusters, _ := s.service.Clusters(r.Context(), api.EnvRequest{Selection: selection}); len(clusters) == 1 && clusters[0].ID == body.Resource {
+		if _, login, err := (dbtools.Cluster{Cluster: clusters[0]}).Psql(r.Context(), place.Env["PGDATABASE"], nil); err == nil {
+			place.Env["PGHOST"] = login["PGHOST"]
+		}
 	}
-	return terminalOpened{Session: new(session.Info())}, nil
+	return s.openAt(place, body.Size), nil
+}
+
+func (s *Server) openAt(place shells.Place, size shells.Size) terminalOpened {
+	session, err := s.shells.Open(place, size)
+	if err != nil {
+		return terminalOpened{Problem: err.Error()}
+	}
+	return terminalOpened{Session: new(session.Info())}
 }
 
 func (s *Server) closeTerminal(r *http.Request, _ struct{}) (struct{}, error) {
@@ -99,7 +112,9 @@ func (s *Server) viewTerminal(conn *websocket.Conn, r *http.Request) {
 		return
 	}
 	conn.SetReadLimit(shells.InputLimit)
-	viewer := session.View()
+	rows, _ := strconv.Atoi(r.FormValue("rows"))
+	columns, _ := strconv.Atoi(r.FormValue("columns"))
+	viewer := session.View(shells.Size{Rows: rows, Columns: columns})
 	defer viewer.Leave()
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

@@ -3,6 +3,7 @@
 package container
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -16,11 +17,14 @@ import (
 	"github.com/paddock-run/paddock/runtime/unit"
 )
 
+func (r *runner) image(ctx context.Context, e engine.Engine, name string, maxAge time.Duration) (engine.Image, error) {
+	return r.images.get(name, maxAge, func() (engine.Image, error) { return e.Image(context.WithoutCancel(ctx), name) })
+}
+
 // ensureImage pulls or builds an image that is not here.
 func (r *runner) ensureImage(ctx context.Context, e engine.Engine, id string, l launch) (engine.Image, error) {
 	name := l.run.Image
-	inspect := func() (engine.Image, error) { return e.Image(context.WithoutCancel(ctx), name) }
-	if image, err := r.images.get(name, fresh, inspect); err == nil {
+	if image, err := r.image(ctx, e, name, fresh); err == nil {
 		return image, nil
 	}
 	verb, doing, command := "pull", "pulling "+name, e.Pull(name)
@@ -39,19 +43,23 @@ func (r *runner) ensureImage(ctx context.Context, e engine.Engine, id string, l 
 		}
 		return engine.Image{}, lastingError{fmt.Errorf("cannot %s its image: %w", verb, err)}
 	}
-	return r.images.get(name, 0, inspect)
+	return r.image(ctx, e, name, 0)
 }
 
 // runWithProgress puts a command's output in the resource's log, and tells of a line now and then.
 func (r *runner) runWithProgress(ctx context.Context, id string, command unit.Command, masks []string) error {
 	const every = 2 * time.Second
 	var mu sync.Mutex
-	last, toldAt := "", time.Now()
+	last, failure, toldAt := "", "", time.Now()
 	log := r.host.Logs.Writer(r.host.Project, id, logs.Stderr, logs.WriterOptions{Masks: masks, OnLines: func(lines []byte) {
 		mu.Lock()
 		defer mu.Unlock()
-		if text := strings.TrimSpace(string(lines)); text != "" {
-			last = text[strings.LastIndexByte(text, '\n')+1:]
+		for line := range strings.Lines(string(lines)) {
+			last = cmp.Or(strings.TrimSpace(line), last)
+			// An engine may add a link or a hint after its error.
+			if strings.HasPrefix(last, "Error") || strings.HasPrefix(last, "ERROR") {
+				failure = last
+			}
 		}
 		if time.Since(toldAt) > every {
 			toldAt = time.Now()
@@ -65,7 +73,7 @@ func (r *runner) runWithProgress(ctx context.Context, id string, command unit.Co
 	}
 	log.Close()
 	if err != nil && last != "" {
-		return fmt.Errorf("%s", strings.TrimPrefix(last, "Error: "))
+		return fmt.Errorf("%s", strings.TrimPrefix(cmp.Or(failure, last), "Error: "))
 	}
 	return err
 }

@@ -30,6 +30,8 @@ func (r *runner) survey(ctx context.Context, l launch) (engine.Engine, []engine.
 	if err != nil {
 		return e, nil, err
 	}
+	// A start asks for the image next, and each call takes the engine a while.
+	go func() { _, _ = r.image(ctx, e, l.run.Image, fresh) }()
 	all, err := r.look(ctx, e, fresh)
 	if err != nil {
 		return e, nil, err

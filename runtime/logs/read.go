@@ -42,10 +42,11 @@ func (s *Store) Read(ctx context.Context, q Query, emit func([]Entry) error) err
 
 // A reader is one call of Read.
 type reader struct {
-	store *Store
-	query Query
-	match *regexp.Regexp // nil matches every line
-	emit  func([]Entry) error
+	store  *Store
+	query  Query
+	match  *regexp.Regexp // nil matches every line
+	needle *needle
+	emit   func([]Entry) error
 
 	readUntil    uint64
 	inGap        map[string]bool // so that one gap is reported once
@@ -72,6 +73,7 @@ func (s *Store) newReader(q Query, emit func([]Entry) error) (*reader, error) {
 	}
 	var err error
 	r.match, err = regexp.Compile(q.Match)
+	r.needle = needleOf(q.Match)
 	return r, err
 }
 
@@ -158,6 +160,12 @@ func (r *reader) tailStart(ctx context.Context, s scan) (uint64, error) {
 // lines yields the matching lines of b that are numbered from or above.
 func (r *reader) lines(b scanned, from uint64) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
+		firstMatch := 0
+		if r.needle != nil {
+			if firstMatch = r.needle.first(b.text); firstMatch < 0 {
+				return
+			}
+		}
 		// Paddock writes only valid text, but another program may have written to the file.
 		text := strings.ToValidUTF8(string(b.text), string(utf8.RuneError))
 		e := Entry{Seq: b.seq, Time: time.Unix(0, b.time), ID: b.id, Stream: b.stream(), Note: b.note}
@@ -167,7 +175,8 @@ func (r *reader) lines(b scanned, from uint64) iter.Seq[Entry] {
 			if r.query.BeforeSeq != 0 && e.Seq >= r.query.BeforeSeq {
 				return
 			}
-			if e.Seq >= from && (r.match == nil || r.match.MatchString(e.Message)) {
+			mayMatch := start+len(line) > firstMatch || len(text) != len(b.text)
+			if e.Seq >= from && (r.match == nil || mayMatch && r.matches(e.Message)) {
 				e.Styled = ""
 				if colours := b.colours.within(start, start+len(e.Message)); len(colours) > 0 {
 					e.Styled = string(colours.appendStyled(nil, e.Message))
@@ -180,6 +189,13 @@ func (r *reader) lines(b scanned, from uint64) iter.Seq[Entry] {
 			start += len(line)
 		}
 	}
+}
+
+func (r *reader) matches(message string) bool {
+	if r.needle != nil {
+		return r.needle.first([]byte(message)) >= 0
+	}
+	return r.match.MatchString(message)
 }
 
 func (r *reader) send(ctx context.Context, s scan) error {

@@ -30,6 +30,9 @@ var secretName = lazy.Regexp(`(?i)password|(?:passwd|passphrase|(?:^|_)pass|_pwd
 
 var likelyName = lazy.Regexp(`(?i)(?:` + SecretWord + `|(?:^|[_.-])key)(?:[_.-]|$)`)
 
+// aboutAKey ends names such as KEYCLOAK_URL and CACHE_KEY_PREFIX, which hold no key.
+var aboutAKey = lazy.Regexp(`_(?:URL|URI|HOST|PORT|REALM|PREFIX|NAME|PATH|FILE|DIR)$`)
+
 // shortestMask keeps a short value from hiding ordinary words wherever they appear.
 const shortestMask = 8
 
@@ -53,7 +56,7 @@ func IsSecret(name, value string) bool {
 	// This runs for each variable of each start, and nearly every name fails the quick test.
 	upper := strings.ToUpper(name)
 	has := func(word string) bool { return strings.Contains(upper, word) }
-	if slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD"}, has) {
+	if has("KEY") && !aboutAKey().MatchString(upper) || slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD"}, has) {
 		return len(value) >= shortestMask || IsSecretName(name) || likelyName().MatchString(name)
 	}
 	return (has("PAS") || has("PWD") && len(name) > len("PWD")) && (IsSecretName(name) || likelyName().MatchString(name))

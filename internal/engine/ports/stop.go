@@ -52,7 +52,8 @@ func checkOneOwner(found []listening) error {
 		switch {
 		case l.Ownership == api.Unknown:
 			return api.Refusef("the OS will not say who holds port %d; it is probably another user, so look with sudo", l.Port.Port)
-		case l.Ownership == api.Ambiguous:
+		// Where the candidates are mere guesses it is a stranger, whose pid is known.
+		case l.Ownership == api.Ambiguous && l.Candidates[0].Confidence != medium && l.Candidates[0].Confidence != low:
 			var ids []string
 			for _, candidate := range l.Candidates {
 				ids = append(ids, candidate.ID)

@@ -39,7 +39,7 @@ type service struct {
 	ports  []publishedPort
 	body   any
 	// database is that of a cluster's url.
-	database string
+	user, database string
 }
 
 func readDockerCompose(d *draft, text string) error {
@@ -218,13 +218,13 @@ func (s *stack) joinProcesses() {
 	}
 	for _, p := range s.processes {
 		p.Needs = slices.Concat(p.Needs, needs)
+		linked := s.localHosts()
 		for name, value := range s.known {
 			if reference, found := s.localAddress(value); found {
-				if p.Env == nil {
-					p.Env = variables{}
-				}
-				p.Env[scalar(name)] = reference
+				linked[scalar(name)] = reference
 			}
 		}
+		maps.Copy(linked, p.Env)
+		p.Env = linked
 	}
 }

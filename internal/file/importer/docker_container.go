@@ -49,8 +49,15 @@ func (s *service) convertContainer() {
 	}
 	// Under compose, .env fills in the file and reaches no container by itself.
 	c := &container{Once: s.Once, Enabled: s.Enabled, Needs: s.Needs, Inherit: new(false), Build: s.readBuild()}
-	if image := s.value(textOf(s.take("image"))); c.Build == nil {
-		c.Image = image
+	image := textOf(s.take("image"))
+	// A service may run the image that another builds.
+	for _, other := range s.services {
+		if c.Build == nil && image != "" && textOf(other.keys["image"]) == image {
+			c.Build = other.readBuild()
+		}
+	}
+	if c.Build == nil {
+		c.Image = s.value(image)
 	}
 	if s.keys["entrypoint"] != nil {
 		c.Entrypoint = new(append([]scalar{}, s.arguments(s.take("entrypoint"))...))
@@ -70,6 +77,9 @@ func (s *service) convertContainer() {
 	s.take("stdin_open")
 	c.TTY, c.EngineArgs = s.flag("tty"), s.readEngineArgs()
 	s.readLife(c)
+	for _, text := range slices.Concat(slices.Sorted(maps.Values(c.Env)), c.Ready.Exec.args) {
+		s.noteLostHosts(text)
+	}
 	s.body = c
 }
 
@@ -77,6 +87,14 @@ func (s *service) convertContainer() {
 func (s *service) arguments(written any) (args []scalar) {
 	words := textsOf(written)
 	if line, isLine := written.(string); isLine {
+		// Compose fills in before it splits, and paddock after, so a variable of several words has to be settled now.
+		line = substitution().ReplaceAllStringFunc(line, func(use string) string {
+			if !strings.ContainsAny(use, " \t") {
+				return use
+			}
+			s.notef("%s in a command is taken as it stands now, since it has several words", use)
+			return strings.ReplaceAll(s.fixed(use), "$", "$$")
+		})
 		var err error
 		if words, err = shellwords.Parse(line); err != nil {
 			s.notef("this command is left out: a quote in it is never closed")
@@ -85,6 +103,7 @@ func (s *service) arguments(written any) (args []scalar) {
 	for _, word := range words {
 		args = append(args, s.withAddresses(s.value(word)))
 	}
+	s.noteLostHosts(s.withAddresses(literal(strings.Join(words, " "))))
 	return args
 }
 
@@ -148,15 +167,23 @@ func (s *service) overrideNativeAddresses(c *container) {
 		}
 		values, _ := spec.ReadEnvFile(path, nil)
 		for name, text := range values {
-			host := text
-			if parts := urlAddress().FindStringSubmatch(text); parts != nil {
+			host, parts := text, urlAddress().FindStringSubmatch(text)
+			if parts != nil {
 				host = parts[3]
 			} else if !hostKey().MatchString(name) {
 				continue
 			}
 			host, _, _ = strings.Cut(host, ":")
-			if _, declared := c.Env[scalar(name)]; !declared && s.byHost[host] != nil && s.byHost[host].native != "" {
+			target := s.byHost[host]
+			if _, declared := c.Env[scalar(name)]; declared || target == nil || target.native == "" {
+				continue
+			} else if parts == nil {
 				c.Env[scalar(name)] = literal(text)
+			} else if before, rest, _ := strings.Cut(text, parts[0]); before == "" || before == "jdbc:" {
+				// The login stays in the file.
+				c.Env[scalar(name)] = literal(before+strings.Replace(parts[0], parts[2], "", 1)) + s.plainRest(rest)
+			} else {
+				s.notef("%s in %s names %s, which is no container any more; set it under env, with a reference", name, file.Path, host)
 			}
 		}
 	}
@@ -170,7 +197,9 @@ func (s *service) readLife(c *container) {
 		test = []string{"CMD-SHELL", test[0]}
 	}
 	switch {
-	case len(test) < 2 || c.Once || check["disable"] == "true":
+	case check["disable"] == "true" || slices.Contains(test, "NONE"):
+		s.notef("if the image has a health check, paddock waits for it; give `ready` another probe")
+	case len(test) < 2 || c.Once:
 	case test[0] == "CMD-SHELL":
 		c.Ready.Exec.args = []scalar{"sh", "-c", s.value(test[1])}
 	case test[0] == "CMD":

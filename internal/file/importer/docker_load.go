@@ -57,15 +57,20 @@ func loadComposeFile(d *draft, text string) (composeFile, error) {
 		if err != nil {
 			return l.composeFile, err
 		}
-		for _, keys := range l.replaced {
-			delete(mapAt(l.values, keys[:len(keys)-1]...), keys[len(keys)-1])
-		}
-		if l.values, err = override.Merge(l.values, over); err != nil {
+		if l.values, err = l.layOver(l.values, over); err != nil {
 			return l.composeFile, fmt.Errorf("cannot lay %s over %s: %w", file, d.source, err)
 		}
 		break
 	}
 	return l.composeFile, nil
+}
+
+// layOver merges in the file that was read last.
+func (l *composeLoader) layOver(under, over map[string]any) (map[string]any, error) {
+	for _, keys := range l.replaced {
+		delete(mapAt(under, keys[:len(keys)-1]...), keys[len(keys)-1])
+	}
+	return override.Merge(under, over)
 }
 
 func (l *composeLoader) loadFile(file string) (map[string]any, error) {
@@ -102,25 +107,31 @@ func (l *composeLoader) load(file, text string) (map[string]any, error) {
 	}
 	for _, entry := range listOf(values["include"]) {
 		if included, isMap := entry.(map[string]any); isMap {
-			entry = included["path"]
-		}
-		for _, name := range textsOf(entry) {
-			if values, err = l.include(values, filepath.Join(filepath.Dir(file), name)); err != nil {
-				return nil, err
+			if entry = included["path"]; len(included) > 1 {
+				l.noteAt(l.places["include"], "of an include, all but its path is left out")
 			}
+		}
+		if values, err = l.include(values, filepath.Dir(file), textsOf(entry)); err != nil {
+			return nil, err
 		}
 	}
 	l.replaced = replaced
 	return values, nil
 }
 
-func (l *composeLoader) include(values map[string]any, file string) (map[string]any, error) {
-	included, err := l.loadFile(file)
-	if err != nil {
-		return nil, err
+// include adds files of which the later are laid over the first.
+func (l *composeLoader) include(values map[string]any, folder string, names []string) (map[string]any, error) {
+	included := map[string]any{}
+	for _, name := range names {
+		over, err := l.loadFile(filepath.Join(folder, name))
+		if err != nil {
+			return nil, err
+		} else if included, err = l.layOver(included, over); err != nil {
+			return nil, err
+		}
 	}
 	for name := range mapAt(included, "services") {
-		dir, _ := filepath.Rel(filepath.Dir(l.source), filepath.Dir(file))
+		dir, _ := filepath.Rel(filepath.Dir(l.source), filepath.Dir(filepath.Join(folder, names[0])))
 		l.dirs[name] = cmp.Or(l.dirs[name], filepath.ToSlash(dir))
 	}
 	delete(included, "name")
@@ -138,6 +149,8 @@ func (l *composeLoader) extended(file string, services map[string]any, name stri
 		return nil, err
 	}
 	defer leave()
+	replaced := l.replaced
+	defer func() { l.replaced = replaced }()
 	baseName := cmp.Or(textOf(service["extends"]), textOf(mapAt(service, "extends")["service"]))
 	if other := textOf(mapAt(service, "extends")["file"]); other != "" {
 		if at := l.places["services."+name+".extends"]; path.Dir(other) != "." {
@@ -162,7 +175,13 @@ func (l *composeLoader) extended(file string, services map[string]any, name stri
 	}
 	own := l.copyOf(service).(map[string]any)
 	delete(own, "extends")
-	return override.ExtendService(l.copyOf(base).(map[string]any), own)
+	base = l.copyOf(base).(map[string]any)
+	for _, keys := range replaced {
+		if last := len(keys) - 1; last >= 2 && keys[0] == "services" && keys[1] == name {
+			delete(mapAt(base, keys[2:last]...), keys[last])
+		}
+	}
+	return override.ExtendService(base, own)
 }
 
 func (l *composeLoader) parse(file, text string, places map[string]place) (map[string]any, error) {

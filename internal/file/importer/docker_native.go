@@ -85,6 +85,9 @@ func (s *service) convertNative() {
 			// A password stays where it is.
 			if n.env[name] = text; strings.Contains(name, "PASSWORD") {
 				n.env[name] = "${" + name + "}"
+				if s.native == "postgres" && s.known[name] != text {
+					s.notef("%s is in %s, which a cluster does not read; put it in .env too, or the password will be another", name, file.Path)
+				}
 			}
 		}
 	}
@@ -142,7 +145,7 @@ func (n *server) cluster(major string, published port) *cluster {
 		c.Version = version
 	}
 	user := n.setting("postgres", "POSTGRES_USER")
-	n.database = n.setting(user, "POSTGRES_DB")
+	n.user, n.database = user, n.setting(user, "POSTGRES_DB")
 	c.Databases = map[scalar]database{scalar(n.database): {Init: n.scripts}}
 	if user != "postgres" {
 		c.User = scalar(user)

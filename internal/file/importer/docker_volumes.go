@@ -52,6 +52,8 @@ func (s *service) readVolumes() map[scalar]any {
 		case mount.Type == types.VolumeTypeTmpfs:
 		case mount.Type == types.VolumeTypeBind:
 			add(s.path(mount.Source), mount.Target, mount.ReadOnly)
+		case strings.Contains(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["o"]), "bind"):
+			add(s.path(s.fixed(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["device"]))), mount.Target, mount.ReadOnly)
 		case mount.Source == "":
 			add(scalar(spec.Label(s.name+mount.Target)), mount.Target, mount.ReadOnly)
 		default:

@@ -1,6 +1,10 @@
 package yamledit
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/paddock-run/paddock/internal/base/lazy"
+)
 
 // at returns the byte at an offset, and a newline past the end.
 func (d *document) at(offset int) byte {
@@ -94,14 +98,16 @@ func (d *document) blockScalarEnd(header, textEnd int, value string) int {
 	return end
 }
 
+var commentedOut = lazy.Regexp(`^#\s*(?:- |[\w.-]+:(?:\s|$))`)
+
 // commentsAbove returns the start of the comment lines that are directly above a key and after floor.
-// One that is indented further belongs to the entry before, and an editor's modeline to the file.
+// One that is indented further belongs to the entry before, and one that reads as YAML, such as a modeline, to no entry.
 func (d *document) commentsAbove(key, floor int) int {
 	start, indent := d.lineStart(key), d.indentOf(key)
 	for start > 0 {
 		above := d.lineStart(start - 1)
 		first := d.skipBlanks(above)
-		if above < floor || d.at(first) != '#' || first-above > indent || strings.Contains(d.restOfLine(first), "yaml-language-server:") {
+		if above < floor || d.at(first) != '#' || first-above > indent || commentedOut().MatchString(d.restOfLine(first)) {
 			break
 		}
 		start = above

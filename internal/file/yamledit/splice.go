@@ -15,7 +15,7 @@ func (d *document) set(at place, value *node, replaces bool, s style) []splice {
 	case replaces, vacant && !at.inFlow(d):
 		return d.replaceInBlock(at.last(), value, s)
 	case old.flow:
-		return d.addToFlow(old, value.pairs[0])
+		return d.addToFlow(old, inlinePair(value.pairs[0]))
 	}
 	indent := d.indentOf(old.body)
 	end := d.pastComments(old.end, indent)
@@ -86,8 +86,7 @@ func (d *document) commaAfter(p *pair) int {
 	return -1
 }
 
-func (d *document) addToFlow(parent *node, added *pair) []splice {
-	text := inlinePair(added)
+func (d *document) addToFlow(parent *node, text string) []splice {
 	if len(parent.pairs) == 0 {
 		return []splice{{parent.body + 1, parent.body + 1, text}}
 	}
@@ -115,10 +114,18 @@ func (d *document) remove(at place, i int) [][]splice {
 	} else if !at.isRoot() {
 		floor = at.last().afterColon
 	}
+	if p.value.kind != mapping {
+		// Only a map is large enough for the comment above to be surely its own.
+		floor = len(d.text)
+	}
 	if parent.flow {
 		return [][]splice{d.removeFromFlow(parent, i, floor)}
 	}
 	cut := splice{d.commentsAbove(p.key.start, floor), d.nextLine(p.value.end), ""}
+	// Of the blank lines that set it apart, one is enough.
+	if above := d.lineStart(max(cut.start-1, 0)); above > floor && d.onlySpace(above, cut.start) && d.onlySpace(cut.end, d.lineEnd(cut.end)) {
+		cut.start = above
+	}
 	switch {
 	case len(parent.pairs) > 1:
 		return [][]splice{{cut}, append([]splice{cut}, d.shield(cut.end, d.indentOf(p.key.start))...)}

@@ -40,7 +40,7 @@ func Get(text []byte, path []string) (value any, found bool, err error) {
 }
 
 // Set writes value at path and makes missing parents. A new key goes last in its map.
-// A list or map is replaced whole, with the comments in it; set its keys one by one to keep those.
+// A list or map is replaced whole, with the comments in it, which Update keeps.
 func Set(text []byte, path []string, value any) ([]byte, error) {
 	return edit("set", text, path, func(d *document) ([]byte, error) {
 		at, err := d.walk(path)
@@ -73,7 +73,7 @@ func Set(text []byte, path []string, value any) ([]byte, error) {
 	})
 }
 
-// Delete removes the entry at path and the comment lines directly above it.
+// Delete removes the entry at path and, if that is a map, the comment lines directly above it.
 // An absent entry is no error. A map that loses its last entry becomes {}.
 func Delete(text []byte, path []string) ([]byte, error) {
 	return edit("delete", text, path, func(d *document) ([]byte, error) {

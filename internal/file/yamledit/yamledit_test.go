@@ -61,7 +61,8 @@ func TestEdits(t *testing.T) {
 		{"override a merged key", shared, set("web dir", "y"), shared + "  dir: y\n"},
 		{"replace an alias", "a: &x 1\nb: *x\n", set("b", 2), "a: &x 1\nb: 2\n"},
 
-		{"delete", "# top\n\n# of a\na: 1 # too\n# of b\nb: 2\n", del("a"), "# top\n\n# of b\nb: 2\n"},
+		{"delete", "# top\n\n# of a\na: 1 # too\n# of b\nb: 2\n", del("a"), "# top\n\n# of a\n# of b\nb: 2\n"},
+		{"delete a map", "# off: 1\n# Of a.\na: {b: 1}\nb: 2\n", del("a"), "# off: 1\nb: 2\n"},
 		{"delete absent", shared, del("copy x y"), shared},
 		{"delete the only key", "a: # c\n  b: 1\nd: 1", del("a b"), "a: {} # c\nd: 1"},
 		{"delete everything", "# yaml-language-server: $schema=x\na: 1\n", del("a"), "# yaml-language-server: $schema=x\n{}\n"},
@@ -70,7 +71,7 @@ func TestEdits(t *testing.T) {
 		{"delete first in flow", "{a: 1, b: 2}", del("a"), "{b: 2}"},
 		{"delete last in flow", "{ a: 1, b: 2 }", del("b"), "{ a: 1 }"},
 		{"delete only in flow", "a: { b: 1 }", del("a b"), "a: {}"},
-		{"delete in tall flow", "{\n  a: 1, # a\n  # b\n  b: 2\n}\n", del("b"), "{\n  a: 1 # a\n}\n"},
+		{"delete in tall flow", "{\n  a: 1, # a\n  # b\n  b: 2\n}\n", del("b"), "{\n  a: 1 # a\n  # b\n}\n"},
 		{"delete an anchor with its uses", "a: {b: &x 1, c: *x}\nd: 1\n", del("a"), "d: 1\n"},
 
 		{"rename", "\"a b\": 1\n'c':  2 # d\n", rename("c", "e"), "\"a b\": 1\ne:  2 # d\n"},

@@ -40,6 +40,7 @@ type Project struct {
 	Diagnostics  spec.Diagnostics `json:"diagnostics"`
 	Warnings     []string         `json:"warnings"`
 	Applications []*Application   `json:"applications"`
+	Tasks        []api.Task       `json:"tasks"`
 }
 
 // An Application is a group of processes, or one resource at the top level.
@@ -122,7 +123,7 @@ func (k *Keeper) board(ctx context.Context) (Board, error) {
 func (k *Keeper) project(location spec.Location, file File, overview api.Overview) Project {
 	p := Project{
 		Project: overview.Project, File: location.File, Revision: file.Revision, Edited: overview.Edited,
-		Diagnostics: orEmpty(file.Diagnostics), Warnings: orEmpty(overview.Warnings), Applications: []*Application{},
+		Diagnostics: orEmpty(file.Diagnostics), Warnings: orEmpty(overview.Warnings), Applications: []*Application{}, Tasks: []api.Task{},
 	}
 	byName := map[string]*Application{}
 	application := func(name string) *Application {
@@ -133,6 +134,7 @@ func (k *Keeper) project(location spec.Location, file File, overview api.Overvie
 		return byName[name]
 	}
 	if file.Spec != nil {
+		p.Tasks = append(p.Tasks, api.TasksOf(file.Spec.Tasks)...)
 		for _, declared := range file.Spec.Applications {
 			application(declared.Name).Description = declared.Description
 		}

@@ -1,8 +1,9 @@
 package forms
 
 import (
-	"github.com/goccy/go-yaml"
+	"strings"
 
+	"github.com/goccy/go-yaml"
 	"github.com/paddock-run/paddock/internal/dbtools"
 )
 
@@ -28,6 +29,12 @@ func Discover(search dbtools.Search) ([]Cluster, error) {
 		}
 		for name, values := range declaration {
 			clusters[i].Name, clusters[i].Values = name, values
+			// The file is shared with people whose home is elsewhere.
+			for key, value := range values {
+				if rest, isAtHome := strings.CutPrefix(value, search.Home+"/"); isAtHome && search.Home != "" {
+					values[key] = "~/" + rest
+				}
+			}
 		}
 	}
 	return clusters, err

@@ -1,11 +1,13 @@
 package forms
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/file/yamledit"
@@ -25,22 +27,28 @@ type Edit struct {
 	Remove  bool     `json:"remove"`
 }
 
-// A Change sets or deletes one key, whose path starts inside the entry.
+// A Change sets, deletes or renames one key, whose path starts inside the entry.
 type Change struct {
 	Path   []string `json:"path"`
 	Value  any      `json:"value"`
 	Delete bool     `json:"delete"`
+	Rename string   `json:"rename"`
 }
 
 var validName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
-func (e Edit) apply(text []byte) (_ []byte, err error) {
-	named := e.Target
-	named.Name = e.Name
+// named is the target under its new name.
+func (e Edit) named() Target { return Target{e.Target.Kind, e.Target.Application, e.Name} }
+
+func (e Edit) apply(text []byte, shown *screen) (_ []byte, err error) {
+	named := e.named()
 	switch {
 	case e.Remove && e.Target.Name == "":
 		return nil, errors.New("name the entry to remove")
 	case e.Remove:
+		if users := usersOf(text, e.Target); len(users) > 0 {
+			return nil, fmt.Errorf("%s is still used by %s; change that first", e.Target.id(), strings.Join(users, ", "))
+		}
 		return yamledit.Delete(text, e.Target.path())
 	case !validName().MatchString(e.Name):
 		return nil, errors.New("a name has letters, digits, _ and -, and starts with a letter or digit")
@@ -53,17 +61,19 @@ func (e Edit) apply(text []byte) (_ []byte, err error) {
 		return nil, fmt.Errorf("the name %q is taken; choose another", named.id())
 	}
 	if e.Target.Name == "" {
-		return e.add(text, named)
+		added, err := e.add(text, named)
+		return added, cmp.Or(err, checkMentions(text, added, e.Target, named))
 	}
 	for _, change := range e.Changes {
-		if text, err = change.apply(text, e.Target); err != nil {
+		if text, err = change.apply(text, e.Target, shown); err != nil {
 			return nil, err
 		}
 	}
 	if text, err = e.dropEmptied(text); err != nil || named == e.Target {
 		return text, err
 	}
-	return yamledit.Rename(renameMentions(text, e.Target, e.Name), e.Target.path(), e.Name)
+	renamed, err := yamledit.Rename(renameMentions(text, e.Target, e.Name), e.Target.path(), e.Name)
+	return renamed, cmp.Or(err, checkMentions(text, renamed, e.Target, named))
 }
 
 // add writes the entry in one piece, so that it is laid out as a whole.
@@ -90,23 +100,31 @@ func with(entries yamledit.Map, path []string, value any) yamledit.Map {
 	return entries
 }
 
-func (c Change) apply(text []byte, target Target) ([]byte, error) {
+func (c Change) apply(text []byte, target Target, shown *screen) ([]byte, error) {
 	path := target.path(c.Path...)
-	if !c.Delete {
-		edited, err := yamledit.Set(text, path, fromJSON(c.Value))
-		if _, isList := c.Value.([]any); isList && err == nil {
-			edited = keepItemComments(text, edited, path)
-		}
-		return edited, err
+	if c.Delete {
+		return yamledit.Delete(text, path)
+	} else if c.Rename != "" {
+		return yamledit.Rename(text, path, c.Rename)
 	}
-	return yamledit.Delete(text, path)
+	old, _, _ := yamledit.Get(text, path)
+	value, err := shown.reveal(path[len(path)-1], old, fromJSON(c.Value))
+	if err != nil {
+		return nil, err
+	}
+	// The line break that ends a | block cannot be seen in a form.
+	was, _ := old.(string)
+	if typed, isText := value.(string); isText && typed != "" && strings.HasSuffix(was, "\n") && !strings.HasSuffix(typed, "\n") && c.Path[0] != "env" {
+		value = typed + "\n"
+	}
+	return yamledit.Update(text, path, value)
 }
 
 // dropEmptied takes out a key such as env once its last entry is deleted.
 func (e Edit) dropEmptied(text []byte) (_ []byte, err error) {
 	for _, change := range e.Changes {
 		if key := change.Path[:1]; change.Delete && len(change.Path) > 1 && len(mapAt(text, e.Target.path(key...)...)) == 0 {
-			if text, err = (Change{Path: key, Delete: true}).apply(text, e.Target); err != nil {
+			if text, err = yamledit.Delete(text, e.Target.path(key...)); err != nil {
 				return nil, err
 			}
 		}

@@ -3,6 +3,7 @@
 package forms
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -73,11 +74,12 @@ type Override struct {
 
 // Read returns an entry as the file has it now.
 func Read(location spec.Location, target Target) Entry {
-	entry := Entry{File: location.File, Base: resolve.Literal(location.Dir), Repo: ".", Values: []Pair{}, Needable: []string{}}
-	f, err := readFile(location.File)
+	path := fileOf(location, target)
+	entry := Entry{File: path, Base: resolve.Literal(filepath.Dir(path)), Repo: ".", Values: []Pair{}, Needable: []string{}}
+	f, err := readFile(path)
 	shown := newScreen(f.text)
 	if err == nil {
-		err = f.check(shown, target)
+		err = f.check(location.File, shown, target)
 	}
 	if err != nil {
 		entry.Problem = withoutSecrets(err.Error())
@@ -87,22 +89,44 @@ func Read(location spec.Location, target Target) Entry {
 	entry.Needable = append(entry.Needable, needable(f.text, target)...)
 	if target.Application != "" {
 		repo, _, _ := yamledit.Get(f.text, target.parent().path("repo"))
-		if text, ok := shown.value("repo", "", repo).(string); ok {
+		if text, ok := shown.value("repo", repo).(string); ok {
 			entry.Repo = text
 		}
 	}
 	if target.Name != "" {
 		for _, key := range mapAt(f.text, target.path()...) {
 			if key.Key != "processes" {
-				entry.Values = append(entry.Values, Pair{key.Key, shown.value(key.Key, "", key.Value)})
+				entry.Values = append(entry.Values, Pair{key.Key, shown.value(key.Key, key.Value)})
 			}
 		}
 	}
 	return entry
 }
 
+// fileOf returns the file that declares a target, or its application: the project's own, or one that it includes.
+func fileOf(location spec.Location, target Target) string {
+	if target.Application != "" {
+		target = target.parent()
+	}
+	paths := []string{location.File}
+	if own, _ := readFile(location.File); target.Name != "" && bytes.Contains(own.text, []byte("include")) {
+		if project, _ := spec.Load(location.File, spec.Options{Override: true}); project != nil {
+			for _, included := range project.Included {
+				paths = append(paths, filepath.Join(location.Dir, included.File))
+			}
+		}
+	}
+	for _, path := range paths {
+		f, _ := readFile(path)
+		if _, found, _ := yamledit.Get(f.text, target.path()); found {
+			return path
+		}
+	}
+	return location.File
+}
+
 // check makes sure that the file can be read, and has the target.
-func (f file) check(shown *screen, target Target) error {
+func (f file) check(main string, shown *screen, target Target) error {
 	name := filepath.Base(f.path)
 	if sectionOf[target.Kind] == "" || target.Application != "" && target.Kind != kindProcess {
 		return fmt.Errorf("there is no form for a %q here", target.Kind)
@@ -111,15 +135,12 @@ func (f file) check(shown *screen, target Target) error {
 		return fmt.Errorf("%s is not valid YAML; mend it in an editor, and `paddock check --spec` says where", name)
 	}
 	for _, t := range []Target{target.parent(), target} {
-		if t.Name == "" {
-			continue
-		}
 		switch _, found, err := yamledit.Get(f.text, t.path()); {
 		case err != nil:
 			return err
-		case found:
-		case overrideOf(f.path, t) != nil:
-			return fmt.Errorf("%s is declared only in %s; change it there, in an editor", t.id(), filepath.Base(spec.OverrideFile(f.path)))
+		case found, t.Name == "":
+		case overrideOf(main, t) != nil:
+			return fmt.Errorf("%s is declared only in %s; change it there, in an editor", t.id(), filepath.Base(spec.OverrideFile(main)))
 		default:
 			return fmt.Errorf("%s has no %s %s; it may have been renamed or removed", name, t.Kind, t.id())
 		}
@@ -151,11 +172,14 @@ func overrideOf(main string, target Target) *Override {
 	return override
 }
 
-// needable spells a sibling by its bare name, as people do.
+// needable spells a sibling by its bare name, as people do, unless the top level has that name too.
+// The top-level one is then left out, since the name cannot stand for it here.
 func needable(text []byte, target Target) (names []string) {
+	siblings, hiding := mapAt(text, target.parent().path("processes")...), map[string]bool{}
 	for _, section := range resourceSections {
 		for _, entry := range mapAt(text, section) {
-			if entry.Key != target.id() {
+			hiding[entry.Key] = entry.Key != target.Name && slices.ContainsFunc(siblings, func(e yamledit.Entry) bool { return e.Key == entry.Key })
+			if entry.Key != target.id() && !hiding[entry.Key] {
 				names = append(names, entry.Key)
 			}
 		}
@@ -171,7 +195,9 @@ func needable(text []byte, target Target) (names []string) {
 		if i := slices.IndexFunc(keys, func(e yamledit.Entry) bool { return e.Key == "processes" }); i >= 0 {
 			processes, _ := keys[i].Value.(yamledit.Map)
 			for _, process := range processes {
-				if prefix+process.Key != target.Name {
+				if hiding[process.Key] {
+					names = append(names, application.Key+"/"+process.Key)
+				} else if prefix+process.Key != target.Name {
 					names = append(names, prefix+process.Key)
 				}
 			}

@@ -1,7 +1,8 @@
 package forms
 
 import (
-	"bytes"
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,10 +12,10 @@ import (
 
 // A mention is a place that names an entry: an item of needs, or a reference.
 type mention struct {
-	// span is the entry's own name, which may be a part of an id.
+	// span is the name as it is written.
 	span
-	// by is the resource, or else the top-level key, that it is written under.
-	by string
+	// by is the resource, or else the top-level key, that it counts for, and of is the id that it stands for there.
+	by, of string
 }
 
 var (
@@ -22,38 +23,60 @@ var (
 	referencedName = lazy.Regexp(`(?:^|[^$])\$\{\{\s*([\w/-]+)\.`)
 )
 
-// mentionsOf finds those of an entry that exists, in the order of the text.
-func mentionsOf(text []byte, target Target) (found []mention) {
-	scalars, _ := scalarsOf(text)
-	declared := map[string]bool{}
-	for _, value := range scalars {
-		id, _ := ownerOf(value.path)
-		declared[id] = true
+// eachValue visits every value with the keys above it. What an anchor holds is visited wherever it is used.
+// The text must have passed file.check, which refuses aliases that loop or explode.
+func eachValue(text []byte, visit func(node *yamlnode.Node, path []string)) {
+	var walk func(node *yamlnode.Node, path []string)
+	walk = func(node *yamlnode.Node, path []string) {
+		node = node.Resolved()
+		visit(node, path)
+		for _, item := range node.Items {
+			walk(item, path)
+		}
+		for _, pair := range node.Pairs {
+			if pair.Key.Tag == yamlnode.MergeTag {
+				walk(pair.Value, path)
+			} else if len(path) > 0 || !strings.HasPrefix(pair.Key.Value, "x-") {
+				walk(pair.Value, append(slices.Clip(path), pair.Key.Value))
+			}
+		}
 	}
-	for _, value := range scalars {
-		pattern := referencedName
-		isNeed := value.key() == "needs" && !slices.Contains(value.path, "env")
+	documents, _ := yamlnode.Parse(string(text))
+	for _, document := range documents {
+		walk(document, nil)
+	}
+}
+
+func holdsNames(path []string) bool {
+	return len(path) > 0 && !slices.Contains(path, "env") &&
+		(path[len(path)-1] == "needs" || path[0] == "profiles" || slices.Equal(path, []string{"worktrees", "share"}))
+}
+
+func mentionsIn(text []byte) (found []mention) {
+	declared := map[string]bool{}
+	eachValue(text, func(_ *yamlnode.Node, path []string) {
+		id, _ := ownerOf(path)
+		declared[id] = true
+	})
+	eachValue(text, func(value *yamlnode.Node, path []string) {
+		pattern, isNeed := referencedName, holdsNames(path)
 		if isNeed {
 			pattern = neededName
 		}
 		if value.Kind != yamlnode.Scalar || !isNeed && !strings.Contains(value.Value, "${{") {
-			continue
+			return
 		}
-		by, application := ownerOf(value.path)
-		written := text[value.start:value.end]
+		by, application := ownerOf(path)
+		written := text[value.Body:value.End]
 		for _, match := range pattern().FindAllSubmatchIndex(written, -1) {
-			at, id := span{value.start + match[2], value.start + match[3]}, string(written[match[2]:match[3]])
+			id := string(written[match[2]:match[3]])
 			// A sibling comes first, but nothing needs itself.
 			if sibling := application + "/" + id; declared[sibling] && (!isNeed || sibling != by) {
 				id = sibling
 			}
-			if id == target.id() {
-				found = append(found, mention{span{at.end - len(target.Name), at.end}, by})
-			} else if target.Kind == kindApplication && bytes.HasPrefix(text[at.start:at.end], []byte(target.Name+"/")) {
-				found = append(found, mention{span{at.start, at.start + len(target.Name)}, by})
-			}
+			found = append(found, mention{span{value.Body + match[2], value.Body + match[3]}, by, id})
 		}
-	}
+	})
 	return found
 }
 
@@ -71,21 +94,50 @@ func ownerOf(path []string) (id, application string) {
 	return "", ""
 }
 
+// isWithin reports whether an id is the target's, or that of one of its processes.
+func (t Target) isWithin(id string) bool { return strings.HasPrefix(id+"/", t.id()+"/") }
+
 // renameMentions lets an entry that others need be renamed at all: each half alone is invalid.
 func renameMentions(text []byte, target Target, name string) []byte {
+	var names []span
+	for _, m := range mentionsIn(text) {
+		if m.of == target.id() {
+			names = append(names, span{m.end - len(target.Name), m.end})
+		} else if target.isWithin(m.of) && target.isWithin(string(text[m.start:m.end])) {
+			names = append(names, span{m.start, m.start + len(target.Name)})
+		}
+	}
+	slices.SortFunc(names, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var renamed []byte
 	done := 0
-	for _, m := range mentionsOf(text, target) {
-		renamed = append(append(renamed, text[done:m.start]...), name...)
-		done = m.end
+	for _, at := range slices.Compact(names) {
+		renamed, done = append(append(renamed, text[done:at.start]...), name...), at.end
 	}
 	return append(renamed, text[done:]...)
 }
 
+// checkMentions refuses a new name that would make a mention stand for something else.
+func checkMentions(before, after []byte, was, named Target) error {
+	now := mentionsIn(after)
+	if was.Name == "" {
+		now = slices.DeleteFunc(now, func(m mention) bool { return named.isWithin(m.by) })
+	}
+	for i, m := range mentionsIn(before) {
+		want := m.of
+		if was.Name != "" && was.isWithin(want) {
+			want = named.id() + strings.TrimPrefix(want, was.id())
+		}
+		if i < len(now) && now[i].of != want {
+			return fmt.Errorf("with that name, %s would use %s in place of %s; choose another name", m.by, now[i].of, m.of)
+		}
+	}
+	return nil
+}
+
 // usersOf lists what else in the file names an entry.
 func usersOf(text []byte, target Target) (users []string) {
-	for _, m := range mentionsOf(text, target) {
-		if !strings.HasPrefix(m.by+"/", target.id()+"/") {
+	for _, m := range mentionsIn(text) {
+		if target.isWithin(m.of) && !target.isWithin(m.by) {
 			users = append(users, m.by)
 		}
 	}

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync"
 
-	"github.com/paddock-run/paddock/internal/file/yamledit"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -21,6 +19,8 @@ type Review struct {
 	Problem string `json:"problem,omitempty"`
 	Stale   bool   `json:"stale"`
 	Saved   bool   `json:"saved"`
+	// Project is the id of the project.
+	Project string `json:"project"`
 }
 
 // A Diagnostic is the validator's, with no password in it.
@@ -54,11 +54,11 @@ func Save(location spec.Location, edit Edit) Review {
 }
 
 func try(location spec.Location, edit Edit, write func(file, []byte) error) Review {
-	review := Review{Diff: []Line{}, Diagnostics: []Diagnostic{}, Notes: []string{}}
-	f, err := readFile(location.File)
+	review := Review{Diff: []Line{}, Diagnostics: []Diagnostic{}, Notes: []string{}, Project: location.ID()}
+	f, err := readFile(fileOf(location, edit.Target))
 	var text []byte
 	if err == nil {
-		text, err = review.examine(f, edit)
+		text, err = review.examine(location.File, f, edit)
 	}
 	if err == nil {
 		err = write(f, text)
@@ -70,26 +70,24 @@ func try(location spec.Location, edit Edit, write func(file, []byte) error) Revi
 }
 
 // examine fills in the review, and returns the new text if that may be saved.
-func (r *Review) examine(f file, edit Edit) ([]byte, error) {
+func (r *Review) examine(main string, f file, edit Edit) ([]byte, error) {
 	if f.version != edit.Version {
 		return nil, errChanged
 	}
 	before := newScreen(f.text)
-	if err := f.check(before, edit.Target); err != nil {
+	if err := f.check(main, before, edit.Target); err != nil {
 		return nil, err
 	}
-	text, err := edit.apply(f.text)
+	text, err := edit.apply(f.text, before)
 	if err != nil {
 		return nil, err
 	}
 	after := before.edited(text)
-	project, diagnostics := spec.LoadText(f.path, text, spec.Options{Override: true})
+	project, diagnostics := loadWith(main, f, text)
 	r.Diff, r.Diagnostics = diffOf(before, after), screened(diagnostics, f.path, after)
-	r.Notes = append(r.Notes, consequences(f, edit)...)
-	if project == nil && edit.Remove {
-		if users := usersOf(f.text, edit.Target); len(users) > 0 {
-			return nil, fmt.Errorf("%s is still used by %s; change that first", edit.Target.id(), strings.Join(users, ", "))
-		}
+	r.Notes = append(r.Notes, consequences(main, f, edit)...)
+	if !edit.Remove {
+		r.Notes = append(r.Notes, missingPaths(f, text, edit.named())...)
 	}
 	switch {
 	case project == nil || !after.parsed:
@@ -100,24 +98,20 @@ func (r *Review) examine(f file, edit Edit) ([]byte, error) {
 	return text, nil
 }
 
-func consequences(f file, edit Edit) (notes []string) {
-	target := edit.Target
-	if target.Name == "" || !edit.Remove && edit.Name == target.Name {
-		return nil
+// loadWith validates the project as it would be if one of its files had this text.
+func loadWith(main string, f file, text []byte) (*spec.Project, spec.Diagnostics) {
+	if f.path == main {
+		return spec.LoadText(main, text, spec.Options{Override: true})
 	}
-	if override := overrideOf(f.path, target); override != nil {
-		notes = append(notes, fmt.Sprintf("%s still has an entry for %s; change it there too, in an editor", override.File, target.id()))
-	}
-	dataDir, _, _ := yamledit.Get(f.text, target.path("data_dir"))
-	switch {
-	case target.Kind != kindCluster:
-	case edit.Remove:
-		notes = append(notes, "the cluster's data stays on disk")
-	case dataDir == nil:
-		notes = append(notes, fmt.Sprintf("paddock keeps a cluster's data by name, so %s starts empty, and the data of %s stays on disk", edit.Name, target.Name))
-	}
-	return notes
+	return spec.Load(main, spec.Options{Override: true, Unsaved: unsaved{f.path, text}})
 }
+
+type unsaved struct {
+	path string
+	text []byte
+}
+
+func (u unsaved) Text(path string) ([]byte, bool) { return u.text, path == u.path }
 
 // Load is spec.Load with diagnostics that the page may have.
 func Load(location spec.Location, options spec.Options) (*spec.Project, []Diagnostic, error) {

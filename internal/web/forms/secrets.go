@@ -3,17 +3,14 @@ package forms
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/internal/core/redact"
-	"github.com/paddock-run/paddock/internal/file/yamledit"
 	"github.com/paddock-run/paddock/internal/file/yamlnode"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const mask = "(hidden)"
@@ -158,43 +155,4 @@ func (s *screen) hides(number, column, width int) bool {
 		offset += size
 	}
 	return false
-}
-
-// A Pair is a key with its value: text, nil, a list, Pairs, or true for one that is there but hidden.
-type Pair struct {
-	Key   string `json:"key"`
-	Value any    `json:"value"`
-}
-
-// Pairs is a map in the order of the file.
-type Pairs struct {
-	Pairs []Pair `json:"pairs"`
-}
-
-// value returns what yamledit read as the page may have it.
-func (s *screen) value(key, previous string, value any) any {
-	switch value := value.(type) {
-	case string:
-		if isSecret(key, previous, value) || s.anchored[value] || len(secretsWithin(value)) > 0 {
-			return true
-		}
-	case yamledit.Map:
-		shown := Pairs{[]Pair{}}
-		for _, entry := range value {
-			shown.Pairs = append(shown.Pairs, Pair{entry.Key, s.value(entry.Key, "", entry.Value)})
-		}
-		return shown
-	case []any:
-		shown, previous := make([]any, len(value)), ""
-		for i, item := range value {
-			shown[i] = s.value(key, previous, item)
-			previous, _ = item.(string)
-		}
-		// A list is written back whole, so it is hidden whole.
-		if slices.ContainsFunc(shown, func(item any) bool { return item == true }) {
-			return true
-		}
-		return shown
-	}
-	return value
 }

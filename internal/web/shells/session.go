@@ -23,6 +23,7 @@ type Info struct {
 	ID       string `json:"id"`
 	Project  string `json:"project"`
 	Resource string `json:"resource"`
+	Task     string `json:"task"`
 	Dir      string `json:"dir"`
 	Size
 	// Exit is nil while the shell runs.
@@ -35,7 +36,7 @@ type Exit struct {
 	Text    string `json:"text"`
 }
 
-// A Session is one shell, its recent output and its viewers.
+// A Session is one shell, its screen and its viewers.
 type Session struct {
 	shell   *shell
 	limits  settings.Terminal
@@ -47,6 +48,8 @@ type Session struct {
 	// changed is signalled after any change to what follows.
 	changed *sync.Cond
 	info    Info
+	screen  *screen
+	// output holds what the viewers have yet to take.
 	output  unit.Scrollback
 	input   []byte
 	ending  bool
@@ -61,7 +64,7 @@ type Session struct {
 func newSession(info Info, started *shell, limits settings.Terminal) *Session {
 	s := &Session{
 		shell: started, limits: limits, info: info, gone: make(chan struct{}), viewers: map[*Viewer]struct{}{},
-		output: unit.Scrollback{Keep: max(limits.ScrollbackBytes, 4*chunkBytes)},
+		output: unit.Scrollback{Keep: 4 * chunkBytes}, screen: newScreen(info.Size, limits.ScrollbackBytes),
 	}
 	s.changed = sync.NewCond(&s.mu)
 	s.closing, s.close = context.WithCancel(context.Background())
@@ -107,7 +110,7 @@ func (s *Session) run() {
 	go s.writeInput()
 	_, _, _ = probes.AwaitExit(s.closing, s.shell.leader)
 	s.change(func() { s.ending = true })
-	exit := s.shell.end()
+	exit := s.shell.end(s.closing.Err() == nil && !s.shell.leader.Alive())
 	giveUp := time.AfterFunc(drainLimit, func() { _ = s.shell.master.Close() })
 	defer giveUp.Stop()
 	reading.Wait()
@@ -121,6 +124,7 @@ func (s *Session) readOutput() {
 		n, err := s.shell.master.Read(buffer)
 		s.mu.Lock()
 		s.output.Add(buffer[:n])
+		s.screen.write(buffer[:n])
 		s.changed.Broadcast()
 		s.awaitViewers()
 		s.mu.Unlock()
@@ -154,21 +158,31 @@ func (v *Viewer) Type(keys []byte) (err error) {
 		if len(s.input)+len(keys) > InputLimit {
 			err = api.Refusef("the input was not sent, because over 1 MiB would be waiting to be read; put it in a file")
 		} else if !s.ending {
-			s.input, s.lead = append(s.input, keys...), v
+			s.input = append(s.input, keys...)
+			s.follow(v)
 		}
 	})
 	return err
 }
 
-// Resize sets the terminal's size. Of several viewers, the last to ask has its way.
+// follow gives a viewer the lead, and the terminal that viewer's size. The caller holds the lock.
+func (s *Session) follow(v *Viewer) {
+	if s.lead = v; v.size != s.info.Size {
+		s.info.Size = v.size
+		s.screen.resize(v.size)
+		s.shell.resize(v.size)
+	}
+}
+
+// Resize sets the terminal's size. Of several viewers, the last to ask or to type has its way.
 func (v *Viewer) Resize(size Size) error {
 	if err := size.check(); err != nil {
 		return err
 	}
 	s := v.session
 	s.change(func() {
-		s.info.Size, s.lead = size, v
-		s.shell.resize(size)
+		v.size = size
+		s.follow(v)
 	})
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"os/exec"
 	"syscall"
@@ -32,9 +31,12 @@ type Size struct {
 	Columns int `json:"columns"`
 }
 
+// largest bounds the memory of a screen.
+var largest = Size{Rows: 500, Columns: 1000}
+
 func (s Size) check() error {
-	if min(s.Rows, s.Columns) < 1 || max(s.Rows, s.Columns) > math.MaxInt16 {
-		return api.Usagef("a terminal cannot have %d rows and %d columns; give from 1 to %d of each", s.Rows, s.Columns, math.MaxInt16)
+	if min(s.Rows, s.Columns) < 1 || s.Rows > largest.Rows || s.Columns > largest.Columns {
+		return api.Usagef("a terminal cannot have %d rows and %d columns; the most is %d and %d", s.Rows, s.Columns, largest.Rows, largest.Columns)
 	}
 	return nil
 }
@@ -108,10 +110,11 @@ func (s *shell) resize(size Size) {
 
 // end hangs up on the shell and its jobs, and kills those that stay. What has left
 // the session, as tmux does, is spared. The shell is reaped last, so that the
-// session's number cannot go to a stranger meanwhile.
-func (s *shell) end() unit.Exit {
+// session's number cannot go to a stranger meanwhile. One that has exited by itself
+// has settled what becomes of its jobs, as under nohup, and nothing is sent.
+func (s *shell) end(hasExited bool) unit.Exit {
 	steps := []unit.Step{{Signal: syscall.SIGHUP, Limit: hangUpGrace}, {Signal: syscall.SIGKILL, Limit: killPatience}}
-	if err := (unit.Ladder{Look: s.members, Steps: steps}).Stop(context.Background()); err != nil {
+	if !hasExited && (unit.Ladder{Look: s.members, Steps: steps}).Stop(context.Background()) != nil {
 		// The shell itself can be killed without a look at its jobs.
 		_ = s.cmd.Process.Kill()
 	}

@@ -13,8 +13,9 @@ import (
 
 // A Place is where a shell runs.
 type Place struct {
-	Project, Resource, Dir string
-	Env                    map[string]string
+	// It has a Resource or a Task.
+	Project, Resource, Task, Dir string
+	Env                          map[string]string
 	// Command, if set, runs in place of the user's shell.
 	Command []string
 }
@@ -61,7 +62,7 @@ func (p *Pool) Open(place Place, size Size) (*Session, error) {
 		leave()
 		return nil, err
 	}
-	session := newSession(Info{ID: rand.Text(), Project: place.Project, Resource: place.Resource, Dir: place.Dir, Size: size}, started, p.limits)
+	session := newSession(Info{ID: rand.Text(), Project: place.Project, Resource: place.Resource, Task: place.Task, Dir: place.Dir, Size: size}, started, p.limits)
 	p.sessions = append(p.sessions, session)
 	go func() {
 		session.run()
@@ -69,6 +70,7 @@ func (p *Pool) Open(place Place, size Size) (*Session, error) {
 		// What it printed last stays to be read.
 		<-session.closing.Done()
 		p.forget(session)
+		session.change(session.screen.close)
 		close(session.gone)
 	}()
 	return session, nil

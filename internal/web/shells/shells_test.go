@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -52,7 +53,7 @@ func (r *rig) open() (*Session, *Viewer) {
 	r.Helper()
 	session, err := r.pool.Open(r.place, Size{24, 80})
 	r.must(err)
-	return session, session.View()
+	return session, session.View(Size{})
 }
 
 func (r *rig) refuses(reason string) {
@@ -102,8 +103,8 @@ func TestOnlyOneViewerAnswersAndNeverToAReplay(t *testing.T) {
 	r := newRig(t, usual)
 	session, first := r.open()
 	r.run(first, "seq 2000")
-	second := session.View()
-	if all, live := r.until(second, "done"); strings.Contains(live, "done") || len(all) > usual.ScrollbackBytes+16 || !regexp.MustCompile(`^1\d{3}\r\n`).MatchString(all) {
+	second := session.View(Size{})
+	if all, live := r.until(second, "done"); strings.Contains(live, "done") || len(all) > 2*usual.ScrollbackBytes || !regexp.MustCompile(`^`+startOver+`1\d{3}\r\n`).MatchString(all) {
 		t.Fatalf("replayed %q, of which live: %q", all, live)
 	}
 	r.must(first.Type([]byte("echo que''ry\n")))
@@ -117,7 +118,7 @@ func TestOnlyOneViewerAnswersAndNeverToAReplay(t *testing.T) {
 func TestAFloodIsBoundedAndAStalledViewerHoldsNobodyUp(t *testing.T) {
 	r := newRig(t, usual)
 	session, stalled := r.open()
-	quick := session.View()
+	quick := session.View(Size{})
 	const lines = 20000
 	if seen := r.run(quick, "yes $(printf %060d 7) | head -n "+strconv.Itoa(lines)); strings.Count(seen, "007\r\n") != lines {
 		t.Fatalf("the quick viewer saw %d lines", strings.Count(seen, "007\r\n"))
@@ -127,7 +128,7 @@ func TestAFloodIsBoundedAndAStalledViewerHoldsNobodyUp(t *testing.T) {
 			t.Errorf("%d bytes are held", held)
 		}
 	})
-	if seen, _ := r.until(stalled, "done"); !strings.HasPrefix(seen, gapMark) {
+	if seen, _ := r.until(stalled, "done"); !strings.HasPrefix(seen, startOver) {
 		t.Fatal("the stalled viewer was not told of its gap")
 	}
 	// With none but stalled viewers, the program still gets to its end.
@@ -150,6 +151,54 @@ func TestClosingEndsAJobThatIgnoresTheHangUp(t *testing.T) {
 		t.Fatal("the job, the shell or the hold is left")
 	}
 	r.refuses("leaving")
+}
+
+func TestExitSparesAJobUnderNohup(t *testing.T) {
+	r := newRig(t, usual)
+	_, v := r.open()
+	r.must(v.Type([]byte(`nohup sh -c 'echo job=$$ wai""ts >&3; exec sleep 600' 3>&1 >/dev/null &` + "\n")))
+	seen, _ := r.until(v, "waits")
+	pid, _ := strconv.Atoi(regexp.MustCompile(`job=(\d+)`).FindStringSubmatch(seen)[1])
+	job, _ := probes.Lookup(pid)
+	defer func() { r.must(unit.Signal(job.Identity, syscall.SIGKILL)) }()
+	r.must(v.Type([]byte("exit\n")))
+	r.must(probes.Poll(r.ctx, func() bool { return r.attended.Load() == 0 }))
+	if !job.Alive() {
+		t.Fatal("the job was ended")
+	}
+}
+
+func TestASizeReturnsWhenASmallerWindowLeaves(t *testing.T) {
+	session, v := newRig(t, usual).open()
+	large := Size{50, 200}
+	if err := v.Resize(large); err != nil {
+		t.Fatal(err)
+	}
+	small := session.View(Size{10, 40})
+	during := session.Info().Size
+	if small.Leave(); during != (Size{10, 40}) || session.Info().Size != large {
+		t.Fatal(during, session.Info().Size)
+	}
+}
+
+func TestAPictureRebuildsTheScreenWhereverTheOutputIsCut(t *testing.T) {
+	output := "prompt\r\n\x1b[?1049h\x1b[?1h\x1b[2;4r\x1b[31m\x1b(0lqk\x1b(B é\x1b[4;1H" + strings.Repeat("line\r\n", 5) + "end\x1b[?1049l\x1b[r!"
+	size := Size{5, 20}
+	whole := newScreen(size, 1000)
+	defer whole.close()
+	whole.write([]byte(output))
+	for cut := range len(output) {
+		first, second := newScreen(size, 1000), newScreen(size, 1000)
+		first.write([]byte(output[:cut]))
+		second.write(first.picture())
+		same := second.visible() == first.visible()
+		second.write([]byte(output[cut:]))
+		if !same || second.emulator.String() != whole.emulator.String() {
+			t.Errorf("cut after %q: got %q", output[:cut], second.visible())
+		}
+		first.close()
+		second.close()
+	}
 }
 
 func TestTheLastWordsOfAShellStayToBeRead(t *testing.T) {

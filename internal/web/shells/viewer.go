@@ -10,8 +10,8 @@ const (
 	chunkBytes = 32 << 10
 	// A viewer that takes nothing for this long, such as a frozen tab, is not waited for.
 	stallLimit = time.Second
-	// gapMark cancels a half-sent escape sequence, and owns up to what a slow viewer has missed.
-	gapMark = "\x18\x1b[m\r\n\x1b[2m[output skipped]\x1b[m\r\n"
+	// startOver cancels a half-sent escape sequence, and resets the terminal.
+	startOver = "\x18\x1bc"
 )
 
 // A Viewer reads a session's output at its own pace, and can type into it.
@@ -19,7 +19,10 @@ type Viewer struct {
 	session *Session
 	// The session's lock guards these.
 	offset int64
-	tookAt time.Time
+	size   Size
+	// needsPicture is true if it is to be given the screen in place of what led to it.
+	needsPicture bool
+	tookAt       time.Time
 	// waiting is true while it has nothing to take, which is no stall.
 	waiting bool
 }
@@ -27,21 +30,24 @@ type Viewer struct {
 // A Chunk is a piece of output.
 type Chunk struct {
 	Data []byte
-	// Live output is to have its queries answered. Replayed output is not, nor what
+	// Live output is to have its queries answered. A picture of the screen is not, nor what
 	// another viewer answers: the shell would take such an answer for typing.
 	Live bool
 }
 
-// View returns a viewer that begins with the scrollback. It must Leave.
-func (s *Session) View() *Viewer {
-	v := &Viewer{session: s, tookAt: time.Now()}
+// View returns a viewer that begins with the screen as it is, at the viewer's size if that is one. It must Leave.
+func (s *Session) View(size Size) *Viewer {
+	v := &Viewer{session: s, size: size, tookAt: time.Now()}
 	s.change(func() {
-		v.offset = s.output.Start()
-		// To the first viewer all is news, and a shell that has just started may be waiting for its answer.
-		if s.viewed {
-			v.offset, s.answered = s.output.Tail(s.limits.ScrollbackBytes), s.output.End()
+		if size.check() != nil {
+			v.size = s.info.Size
 		}
-		s.viewers[v], s.lead, s.viewed = struct{}{}, v, true
+		// To the first viewer all is news, and a shell that has just started may be waiting for its answer.
+		if v.needsPicture = s.viewed; s.viewed {
+			v.offset = s.output.End()
+		}
+		s.viewers[v], s.viewed = struct{}{}, true
+		s.follow(v)
 		if s.idle != nil {
 			s.idle.Stop()
 		}
@@ -56,6 +62,9 @@ func (v *Viewer) Leave() {
 		delete(s.viewers, v)
 		if s.lead == v {
 			s.lead = nil
+			for other := range s.viewers {
+				s.follow(other)
+			}
 		}
 		if len(s.viewers) == 0 {
 			s.startIdling()
@@ -70,7 +79,7 @@ func (v *Viewer) Next(ctx context.Context) (Chunk, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	v.waiting = true
-	for v.offset == s.output.End() && s.info.Exit == nil && ctx.Err() == nil {
+	for !v.needsPicture && v.offset == s.output.End() && s.info.Exit == nil && ctx.Err() == nil {
 		s.changed.Wait()
 	}
 	v.waiting, v.tookAt = false, time.Now()
@@ -78,11 +87,11 @@ func (v *Viewer) Next(ctx context.Context) (Chunk, error) {
 	switch {
 	case ctx.Err() != nil:
 		return Chunk{}, ctx.Err()
+	case v.needsPicture || v.offset < s.output.Start():
+		v.needsPicture, v.offset, s.answered = false, s.output.End(), s.output.End()
+		return Chunk{Data: append([]byte(startOver), s.screen.picture()...)}, nil
 	case v.offset == s.output.End():
 		return Chunk{}, io.EOF
-	case v.offset < s.output.Start():
-		v.offset, s.answered = s.output.Tail(chunkBytes), s.output.End()
-		return Chunk{Data: []byte(gapMark)}, nil
 	}
 	if s.lead == nil {
 		s.lead = v

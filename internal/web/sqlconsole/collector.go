@@ -38,14 +38,18 @@ type Column struct {
 type collector struct {
 	Reply
 	current Result
-	spent   int
+	// spent counts the bytes of all results, and spentBefore those before the current one.
+	spent, spentBefore int
+	// tags holds those of the statements that ended.
+	tags map[string]bool
 }
 
 func newCollector() *collector {
-	return &collector{Reply: Reply{Results: []Result{}, Notices: []string{}}}
+	return &collector{Reply: Reply{Results: []Result{}, Notices: []string{}}, tags: map[string]bool{}}
 }
 
 func (c *collector) Begin(names []string) error {
+	c.spentBefore = c.spent
 	c.current = Result{Columns: make([]Column, len(names)), Rows: [][]*string{}}
 	for i, name := range names {
 		c.current.Columns[i].Name = name
@@ -54,7 +58,8 @@ func (c *collector) Begin(names []string) error {
 }
 
 func (c *collector) Row(cells []dbtools.Cell) error {
-	if c.spent >= replyBytes {
+	// A large result leaves some room to each of those after it.
+	if c.spent >= replyBytes && c.spent-c.spentBefore >= valueBytes {
 		c.current.Overflowed = true
 		return nil
 	}
@@ -73,6 +78,9 @@ func (c *collector) Row(cells []dbtools.Cell) error {
 
 func (c *collector) End(outcome dbtools.Outcome) error {
 	c.current.Command, c.current.Capped = outcome.Command, outcome.Truncated
+	if outcome.Command != nil {
+		c.tags[*outcome.Command] = true
+	}
 	if len(c.Results) < maxResults {
 		c.Results = append(c.Results, c.current)
 	} else {

@@ -29,7 +29,7 @@ export function App() {
         )}
         <main tabIndex={-1}>
           {board.value && (
-            <Router>
+            <Router onRouteChange={() => document.querySelector("main")?.scrollTo(0, 0)}>
               <Route path="/" component={OverviewPage} />
               <Route path="/projects/:id" component={ProjectPage} />
               <Route path="/applications/:id" component={ApplicationPage} />

@@ -1,7 +1,7 @@
 import { LayoutGrid, Network, Settings } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLocation } from "preact-iso/router";
-import { familiesOf } from "./checkouts";
+import { familiesOf, labelOf } from "./checkouts";
 import { board } from "./live";
 import type { Project } from "./model";
 import { Branch } from "./parts/Branch";
@@ -50,7 +50,13 @@ export function Navigation() {
           {projects.length > 1 && <b class="clip">{name}</b>}
           {projects.map((project) => (
             <Section key={project.id} project={project}>
-              {projects.length > 1 ? <Branch project={project} /> : <b class="clip">{project.name}</b>}
+              {projects.length > 1 ? (
+                <Branch project={project} />
+              ) : (
+                <b class="clip end">
+                  <bdi>{labelOf(project)}</bdi>
+                </b>
+              )}
             </Section>
           ))}
         </section>

@@ -5,11 +5,13 @@ function withQuery(path: string, query: Query): string {
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
+export const noAnswer = "The supervisor does not answer. `paddock open` starts it.";
+
 async function request<Reply>(path: string, init: RequestInit): Promise<Reply> {
   const failWith = (message: string) => (error: unknown) => {
     throw init.signal?.aborted ? error : new Error(message);
   };
-  const response = await fetch(path, init).catch(failWith("The supervisor does not answer. `paddock open` starts it."));
+  const response = await fetch(path, init).catch(failWith(noAnswer));
   const reply = await response.json().catch(failWith(`Cannot read the supervisor's answer (status ${response.status}).`));
   if (!response.ok) throw new Error(reply.error);
   return reply;

@@ -1,4 +1,14 @@
+import { shortPath } from "./format";
+import { board } from "./live";
 import type { Project } from "./model";
+
+/** A project's name and, where another has the same, its branch or else its folder. */
+export function labelOf({ id, name, checkout, path }: Project): string {
+  const namesakes = board.value?.projects.filter((other) => other.name === name && other.id !== id) ?? [];
+  if (namesakes.length === 0) return name;
+  const hasOwnBranch = checkout && namesakes.every((other) => other.checkout?.branch !== checkout.branch);
+  return `${name} (${hasOwnBranch ? checkout.branch : shortPath(path)})`;
+}
 
 /** One project in all the checkouts of its repository, the main one first. */
 export interface Family {

@@ -11,6 +11,9 @@ export const link = signal<"connecting" | "live" | "away">("connecting");
 
 const firstRetry = 250;
 const longestRetry = 2000;
+// A board comes every second, so this long without one means a supervisor that is suspended.
+const longestSilence = 8000;
+let silence = 0;
 
 export function connect(retry = firstRetry): void {
   const stream = socket("/ui/board");
@@ -18,6 +21,8 @@ export function connect(retry = firstRetry): void {
   stream.onmessage = (event) => {
     const message: { about?: About; board?: Board } = JSON.parse(event.data);
     pause = firstRetry;
+    clearTimeout(silence);
+    silence = setTimeout(() => (link.value = "away"), longestSilence);
     // Another build has another page.
     if (message.about && about.value && message.about.build.time !== about.value.build.time) location.reload();
     batch(() => {

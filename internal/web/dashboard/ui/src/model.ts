@@ -29,6 +29,14 @@ export interface Resource {
   dir: string;
   command: string;
   last_error: string;
+  schedule: string;
+  next_run?: string | null;
+  lent?: boolean;
+  /** The id that the file gives to it and the other replicas. */
+  replica_of: string;
+  has_data: boolean;
+  /** The main checkout runs it. */
+  shared: boolean;
   listening: number[];
   icon: string;
 }
@@ -71,6 +79,7 @@ export interface Project {
   diagnostics: Diagnostic[];
   warnings: string[];
   applications: Application[];
+  tasks: { name: string; description: string }[];
 }
 
 export interface Board {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { post } from "../api";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
@@ -8,6 +8,7 @@ import { sectionsOf } from "./fields";
 import { useAction } from "./hooks";
 import type { Entry, KeyChange, Place, Review, Target } from "./model";
 import { Problem, ReviewView } from "./ReviewView";
+import { rebased } from "./rebase";
 
 export interface Edit {
   name: string;
@@ -27,7 +28,10 @@ interface Props {
 const removal: Edit = { name: "", changes: [], remove: true };
 
 function titleOf({ kind, application, name }: Target, removing?: boolean): string {
-  if (!name) return application ? `Add a process to ${application}` : `Add ${kind === "application" ? "an" : "a"} ${kind}`;
+  if (!name)
+    return application
+      ? `Add a process to ${application}`
+      : `Add ${kind === "application" ? "an" : "a"} ${kind.replace("_", " ")}`;
   return `${removing ? "Remove" : "Edit"} ${application ? `${application}/` : ""}${name}`;
 }
 
@@ -46,10 +50,10 @@ export function EntryForm({ place, target, remove, onSaved, onClose }: Props) {
     setEntry(next);
     return next;
   }
-  async function send(step: "preview" | "save", edit: Edit, { version }: Entry) {
+  async function send(step: "preview" | "save", edit: Edit, { version }: Entry, conflicts: string[] = []) {
     const review = await post<Review>(`/ui/forms/${step}`, { ...place, target, version, ...edit });
     if (review.saved) onSaved(edit, review);
-    else setTried({ edit, review });
+    else setTried({ edit, review: { ...review, notes: [...conflicts, ...review.notes] } });
   }
   useEffect(() => {
     action.run(() => read().then((first) => (remove ? send("preview", removal, first) : undefined)));
@@ -57,18 +61,35 @@ export function EntryForm({ place, target, remove, onSaved, onClose }: Props) {
 
   const stale = tried?.review.stale;
   const canSubmit = entry && (stale || !tried?.review.problem);
-  async function advance(entry: Entry) {
-    if (tried) return stale ? send("preview", tried.edit, await read()) : send("save", tried.edit, entry);
-    const fields = sectionsOf[target.kind].flatMap((section) => section.fields);
-    return send("preview", { name: name.trim(), changes: changesOf(fields, draft), remove: false }, entry);
+  const fields = sectionsOf[target.kind].flatMap((section) => section.fields);
+  const editOf = (typed: Draft): Edit => ({ name: name.trim(), changes: changesOf(fields, typed), remove: false });
+  async function catchUp() {
+    const newer = await read();
+    const laid = rebased(fields, draft, newer);
+    setDraft(laid.draft);
+    return { newer, ...laid };
   }
-  const back = () => action.run(async () => setTried(undefined));
+  async function advance(entry: Entry) {
+    if (!tried) return send("preview", editOf(draft), entry);
+    if (!stale) return send("save", tried.edit, entry);
+    const { newer, draft: laid, conflicts } = await catchUp();
+    return tried.edit.remove ? send("preview", removal, newer) : send("preview", editOf(laid), newer, conflicts);
+  }
+  const back = () => action.run(async () => (stale ? catchUp() : Promise.resolve()).then(() => setTried(undefined)));
+
+  // The focus may be outside the form, as after a click on a button that has since gone.
+  const isTouched = name !== target.name || Object.keys(draft).length > 0;
+  useLayoutEffect(() => {
+    function warnOnce(event: KeyboardEvent) {
+      const warn = event.key === "Escape" && isTouched && !warned;
+      setWarned(warn);
+      if (warn) event.preventDefault();
+    }
+    addEventListener("keydown", warnOnce);
+    return () => removeEventListener("keydown", warnOnce);
+  }, [isTouched, warned]);
 
   function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLFormElement }) {
-    const isTouched = name !== target.name || Object.keys(draft).length > 0;
-    const warn = event.key === "Escape" && isTouched && !warned;
-    setWarned(warn);
-    if (warn) event.preventDefault();
     // A table's value can hold lines, but a stray one at its end would be hard to see.
     const inTable = event.target instanceof Element && event.target.matches(".pairs textarea");
     if (event.key === "Enter" && !event.isComposing && (event.ctrlKey || event.metaKey || (inTable && !event.shiftKey))) {
@@ -84,7 +105,7 @@ export function EntryForm({ place, target, remove, onSaved, onClose }: Props) {
         class="form"
         aria-busy={action.busy}
         onKeyDown={onKeyDown}
-        onClick={() => setWarned(false)}
+        onPointerDown={() => setWarned(false)}
         onSubmit={(event) => {
           event.preventDefault();
           if (canSubmit) action.run(() => advance(entry));

@@ -47,7 +47,7 @@ export function ReviewView({ file, review }: { file: string; review: Review }) {
       <Diagnostics {...review} />
       {review.notes.map((note) => (
         <p key={note} class="notice">
-          {note}
+          <Prose text={note} />
         </p>
       ))}
       {review.diff.length > 0 && (

@@ -1,10 +1,12 @@
-import { valueAt, type Written } from "./model";
+import { pairsOf, valueAt, type Written } from "./model";
 
 /** A Codec goes between a value of the file and the text of a control. What it cannot read it passes on, for the validator to explain. */
 export interface Codec {
   show(value: Written | undefined): string;
   /** Undefined takes the key out of the file. */
   parse(text: string): unknown;
+  /** Each line of its text is an item. */
+  isList?: boolean;
 }
 
 const plain = (value: Written | undefined): string => (typeof value === "string" ? value : "");
@@ -23,7 +25,11 @@ export const exact: Codec = { show: plain, parse: (typed) => typed || undefined 
 /** An empty variable is still set. */
 export const variable: Codec = { show: plain, parse: (typed) => typed };
 
-export const number: Codec = { show: plain, parse: (typed) => (/^\s*\d+\s*$/.test(typed) ? Number(typed) : text.parse(typed)) };
+/** 0640 stays text, since as a number it would lose its zero. */
+export const number: Codec = {
+  show: plain,
+  parse: (typed) => (/^\s*(?:0|[1-9]\d{0,8})\s*$/.test(typed) ? Number(typed) : text.parse(typed)),
+};
 
 export const port: Codec = {
   show: (value) => (valueAt(value, ["prefer"]) ? `prefer ${plain(valueAt(value, ["prefer"]))}` : plain(value)),
@@ -32,6 +38,28 @@ export const port: Codec = {
     return preferred ? { prefer: Number(preferred[1]) } : number.parse(typed);
   },
 };
+
+/** "80", "80 prefer 8080" or "80 host 8080". Any other key of the map is shown in the same way. */
+export const containerPort: Codec = {
+  show: (value) =>
+    pairsOf(value)
+      .map(({ key, value }) => (key === "container" ? plain(value) : `${key} ${plain(value)}`))
+      .sort()
+      .join(" "),
+  parse(typed) {
+    const [inside, ...words] = typed.trim().split(/\s+/);
+    const others = words.flatMap((word, i) => (i % 2 ? [] : [[word, number.parse(words[i + 1] ?? "")]]));
+    return inside ? { container: number.parse(inside), ...Object.fromEntries(others) } : undefined;
+  },
+};
+
+export const mounts: Codec = {
+  show: (value) => list.show(value),
+  parse: (typed) => (linesOf(typed).length > 1 ? linesOf(typed) : text.parse(typed)),
+};
+
+/** True, or a name. */
+export const hostname: Codec = { show: plain, parse: (typed) => typed.trim() === "true" || text.parse(typed) };
 
 export const command: Codec = {
   show: (value) => (Array.isArray(value) ? `[${value.map((word) => JSON.stringify(word)).join(", ")}]` : plain(value)),
@@ -53,6 +81,7 @@ export const flag = (byDefault: boolean): Codec => ({
 
 function listOf(item: Codec): Codec {
   return {
+    isList: true,
     show: (value) => [value ?? []].flat().map(item.show).join("\n"),
     parse: (typed) => (typed.trim() ? linesOf(typed).map(item.parse) : undefined),
   };

@@ -95,6 +95,12 @@ export function NeedsControl({ id, text, onChange, needable }: ControlProps & { 
         id={id}
         value=""
         disabled={needable.length === 0}
+        onKeyDown={(event) => {
+          // On a closed menu these keys would choose, and so add, at each press.
+          if (!/^(Arrow|Page|Home|End)/.test(event.key)) return;
+          event.preventDefault();
+          event.currentTarget.showPicker?.();
+        }}
         onChange={(event) => onChange([...chosen, event.currentTarget.value].join("\n"))}
       >
         <option value="">{needable.length ? "Add…" : "nothing else is declared"}</option>

@@ -48,7 +48,14 @@ function rowChanges({ key, label, item, inner, codec }: Field, from: Row[], to: 
     if (!name) throw new Error(`A ${item} has no name.`);
     if (kept.has(name)) throw new Error(`${label} has ${name} twice.`);
     kept.add(name);
-    const before = from.find((old) => old.name === name);
+    // A row that has taken another's name replaces that one's value.
+    const before =
+      from.find((old) => old.name === name) ??
+      from.find((old) => old.id === row.id && !to.some((r) => r.name.trim() === old.name));
+    if (before && before.name !== name) {
+      changes.push({ path: [key, before.name], rename: name });
+      kept.add(before.name);
+    }
     if (row.text === null || row.text === before?.text) continue;
     const value = codec.parse(row.text);
     if (!inner) changes.push({ path: [key, name], value: value ?? (key === "ports" ? "auto" : "") });

@@ -40,6 +40,13 @@ const optional = flag("optional", "Optional", "Its failure holds nothing up.");
 const needs = field("needs", "Needs", { control: "needs", codec: codecs.list });
 const repo = folder("repo", "Repository", "Relative to the project's file.");
 const path = lines("path", "PATH", "Folders of the repository to put first, one a line.");
+const hostname = field("hostname", "Hostname", {
+  codec: codecs.hostname,
+  hint: "`true`, or a name such as `www`, under `.localhost`.",
+});
+const restart = field("restart", "Restart", { control: "choice", choices: ["no", "on-failure", "always"] });
+const command = (label: string, key: string, hint?: string) =>
+  field(key, label, { control: "lines", codec: codecs.command, hint });
 const environment = [
   field("env_file", "Env files", {
     control: "lines",
@@ -71,6 +78,16 @@ export const sectionsOf: Record<Kind, Section[]> = {
       ],
     },
     {
+      title: "Preset",
+      fields: [
+        field("uses", "Preset", {
+          placeholder: "redis",
+          hint: "In place of a command: a built-in server, or the path of a preset.",
+        }),
+        table("with", "Options", "option", { codec: codecs.mounts, placeholder: "value" }),
+      ],
+    },
+    {
       title: "Readiness",
       fields: [
         field("ready.http", "HTTP path", {
@@ -89,7 +106,8 @@ export const sectionsOf: Record<Kind, Section[]> = {
         flag("once", "Job", "It is done once it exits with 0."),
         lines("inputs", "Inputs", "Globs, one a line. A job runs again only when these files change."),
         lines("watch", "Watch", "Globs, one a line. It restarts when these files change."),
-        field("restart", "Restart", { control: "choice", choices: ["no", "on-failure", "always"] }),
+        field("schedule", "Schedule", { placeholder: "*/15 * * * *", hint: "It is then a job that runs at those times." }),
+        restart,
         field("max_restarts", "Most restarts", { codec: codecs.number, placeholder: "5" }),
         field("stop.command", "Stop command", { control: "lines", codec: codecs.command }),
         field("stop.signal", "Stop signal", { placeholder: "SIGTERM" }),
@@ -102,12 +120,57 @@ export const sectionsOf: Record<Kind, Section[]> = {
         description,
         enabled,
         optional,
+        hostname,
+        field("replicas", "Replicas", { codec: codecs.number, placeholder: "1" }),
         flag("daemon", "Daemon", "What it detaches is followed and stopped too."),
         flag("tty", "Terminal", "It gets one, for `paddock attach`."),
         table("ports", "Further ports", "port", { codec: codecs.port, placeholder: "auto" }),
         path,
       ],
     },
+  ],
+  container: [
+    {
+      title: "",
+      fields: [
+        field("image", "Image", { placeholder: "axllent/mailpit" }),
+        command("Command", "command", "With none, the image's."),
+        field("port", "Port", {
+          codec: codecs.containerPort,
+          placeholder: "none",
+          hint: "The port inside, as `80`, `80 prefer 8080` or `80 host 8080`.",
+        }),
+        table("volumes", "Volumes", "volume", { codec: codecs.mounts, placeholder: "/data" }),
+        needs,
+        ...environment,
+      ],
+    },
+    {
+      title: "More",
+      fields: [
+        description,
+        enabled,
+        optional,
+        hostname,
+        restart,
+        field("ready.http", "Ready at path", { placeholder: "/healthz" }),
+        table("ports", "Further ports", "port", { codec: codecs.containerPort, placeholder: "80" }),
+      ],
+    },
+  ],
+  dev_daemon: [
+    {
+      title: "",
+      fields: [
+        field("port", "Port", { codec: codecs.port, placeholder: "auto", hint: portHint }),
+        folder("workspace", "Workspace", "The folder that it opens."),
+        lines("plugins", "Plugins", "Their folders, one a line."),
+        flag("fake_agent", "Fake agent", "It gets an agent that needs no account."),
+        flag("keep_home", "Keep home", "Its home outlasts `paddock down`."),
+        needs,
+      ],
+    },
+    { title: "More", fields: [description, enabled, optional] },
   ],
   cluster: [
     {

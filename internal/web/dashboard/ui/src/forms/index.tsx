@@ -9,7 +9,7 @@ import { ProjectForm } from "./ProjectForm";
 
 export type FormRequest =
   | { form: "project" }
-  | { form: "application" | "cluster"; project: Project; name?: string; remove?: boolean }
+  | { form: Exclude<Kind, "process">; project: Project; name?: string; remove?: boolean }
   | { form: "process"; project: Project; application?: string; name?: string; remove?: boolean };
 
 const opened = signal<FormRequest | { form: Kind; folder: string } | null>(null);
@@ -37,9 +37,12 @@ export function FormHost() {
   }
   const target = { kind: request.form, application: "", name: "" };
   if ("folder" in request) {
-    return (
-      <EntryForm place={{ folder: request.folder }} target={target} onSaved={(_, review) => finish(review)} onClose={close} />
-    );
+    const created = (_: Edit, review: Review) => {
+      finish(review);
+      // That page has the Apply which the toast speaks of.
+      if (!review.problem) route(`/projects/${review.project}`);
+    };
+    return <EntryForm place={{ folder: request.folder }} target={target} onSaved={created} onClose={close} />;
   }
   const { project, name = "", remove } = request;
   const application = (request.form === "process" && request.application) || "";

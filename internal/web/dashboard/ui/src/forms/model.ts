@@ -1,7 +1,7 @@
 // What the forms send and receive. internal/web/forms and internal/web/folders define the same shapes.
 import type { Diagnostic } from "../model";
 
-export type Kind = "application" | "process" | "cluster";
+export type Kind = "application" | "process" | "cluster" | "container" | "dev_daemon";
 
 /** A known project, or the folder of one to add. */
 export type Place = { project: string } | { folder: string };
@@ -36,6 +36,7 @@ export interface KeyChange {
   path: string[];
   value?: unknown;
   delete?: boolean;
+  rename?: string;
 }
 
 export interface Findings {
@@ -48,6 +49,7 @@ export interface Review extends Findings {
   notes: string[];
   stale: boolean;
   saved: boolean;
+  project: string;
 }
 
 export interface Folder {

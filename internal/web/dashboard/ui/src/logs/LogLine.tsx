@@ -1,6 +1,6 @@
 import { Component } from "preact";
+import { moment } from "../format";
 import type { Line } from "./feed";
-import { levelOf } from "./level";
 import { marked, paint, type Token } from "./paint";
 
 interface Props {
@@ -11,8 +11,6 @@ interface Props {
   search: string;
   current: boolean;
 }
-
-const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 function draw({ text, kind, look, href = kind === "url" ? text : undefined }: Token) {
   if (kind === "found") return <mark>{text}</mark>;
@@ -41,11 +39,14 @@ export class LogLine extends Component<Props> {
     return (
       <div
         class={line.note ? "line note" : "line"}
-        data-level={levelOf(line.message)}
+        data-level={line.level}
+        data-seq={line.seq}
         data-stream={line.stream}
         aria-current={current || undefined}
       >
-        <time dateTime={line.time}>{clock.format(new Date(line.time ?? 0))}</time>
+        <time dateTime={line.time} title={new Date(line.time).toLocaleString()}>
+          {moment(line.time)}
+        </time>
         {source && <b class={`clip hue${source.hue}`}>{source.name}</b>}
         <span class="message">{marked(paint(line.message, pretty, line.styled), search).map(draw)}</span>
       </div>

@@ -1,30 +1,39 @@
 import { useEffect, useState } from "preact/hooks";
 import { socket } from "../api";
 import { about, link } from "../live";
+import type { Level } from "./level";
 
 export interface Line {
-  /** Unique and rising, gaps included. */
-  key: number;
-  seq?: number;
-  time?: string;
+  /** It is 0 on a line that stands for others which are gone. */
+  seq: number;
+  time: string;
   id: string;
-  stream?: "stdout" | "stderr";
+  stream: "stdout" | "stderr";
   message: string;
+  level?: Level;
   /** The message with the colours that its program gave it, if any. */
   styled?: string;
   /** Set on a line that paddock wrote. */
   note?: boolean;
-  /** Set on a line that stands for others which are gone. */
   dropped?: boolean;
+}
+
+/** A Source is the part of a project's stored log that a view shows. No ids mean all. */
+export interface Source {
+  project: string;
+  filter: { id: string[]; level: string; text: string };
 }
 
 export interface Feed {
   lines: Line[];
   /** How many have ever arrived. It goes on rising once the buffer is full. */
   total: number;
+  /** False until the supervisor has answered. */
+  known: boolean;
 }
 
 const mostCharacters = 8_000_000;
+const retryAfter = 1000;
 
 function trimmed(lines: Line[], most: number): Line[] {
   let characters = 0;
@@ -35,48 +44,57 @@ function trimmed(lines: Line[], most: number): Line[] {
   return lines.slice(oldest + 1);
 }
 
-/** useFeed follows the logs of a scope (empty is the whole project), and reads on from where it was when the supervisor comes back. */
-export function useFeed(project: string, scope: string[], ids: string[]): Feed {
-  const [feed, setFeed] = useState<Feed>({ lines: [], total: 0 });
-  // The supervisor expands the scope once, so it is asked again when the ids change.
-  const names = [...scope, ...ids].join();
+/** useFeed follows the end of a source, and reads on from where it was after a break. */
+export function useFeed({ project, filter }: Source, ids: string[]): Feed {
+  const [feed, setFeed] = useState<Feed>({ lines: [], total: 0, known: false });
+  // The supervisor expands an application once, so it is asked again when the ids change.
+  const asked = JSON.stringify([project, filter, ids]);
   useEffect(() => {
-    let latest: Feed = { lines: [], total: 0 };
+    let latest: Feed = { lines: [], total: 0, known: ids.length === 0 };
     let stream: WebSocket | undefined;
     let nextSeq = 0;
     let frame = 0;
+    let retry = 0;
     setFeed(latest);
 
     function receive(event: MessageEvent<string>) {
       const batch: { lines: Line[]; skipped: number } = JSON.parse(event.data);
-      let total = latest.total + batch.skipped;
-      for (const line of batch.lines) {
-        line.key = ++total;
-        line.message ??= "";
-        nextSeq = Math.max(nextSeq, (line.seq ?? -1) + 1);
-      }
+      for (const line of batch.lines) nextSeq = Math.max(nextSeq, line.seq + 1);
       const kept = batch.skipped ? [] : latest.lines;
-      latest = { lines: trimmed(kept.concat(batch.lines), about.peek()?.buffer_lines ?? 0), total };
+      const lines = trimmed(kept.concat(batch.lines), about.peek()?.buffer_lines ?? 0);
+      latest = { lines, total: latest.total + batch.skipped + batch.lines.length, known: true };
       // A hidden tab gets no frames, and so does no drawing.
       cancelAnimationFrame(frame);
       frame = requestAnimationFrame(() => setFeed(latest));
     }
 
-    const unsubscribe = link.subscribe((state) => {
-      stream?.close();
-      if (state !== "live" || ids.length === 0) return;
-      stream = socket(`/ui/projects/${project}/logs`, { id: scope, since_seq: String(nextSeq) });
+    function disconnect() {
+      clearTimeout(retry);
+      const last = stream;
+      if (!last) return;
+      last.onmessage = last.onclose = null;
+      // Closing one that is still connecting is logged as an error.
+      if (last.readyState === WebSocket.CONNECTING) last.onopen = () => last.close();
+      else last.close();
+    }
+
+    function connect() {
+      disconnect();
+      if (link.peek() !== "live" || ids.length === 0) return;
+      stream = socket(`/ui/projects/${project}/logs`, { ...filter, from: String(nextSeq) });
       stream.onmessage = receive;
-    });
+      // The supervisor hangs up on a tab that has stalled.
+      stream.onclose = () => {
+        retry = setTimeout(connect, retryAfter);
+      };
+    }
+
+    const unsubscribe = link.subscribe(connect);
     return () => {
       unsubscribe();
+      disconnect();
       cancelAnimationFrame(frame);
-      if (!stream) return;
-      stream.onmessage = null;
-      // Closing one that is still connecting is logged as an error.
-      if (stream.readyState === WebSocket.CONNECTING) stream.onopen = () => stream?.close();
-      else stream.close();
     };
-  }, [project, names]);
+  }, [asked]);
   return feed;
 }

@@ -1,4 +1,5 @@
 import { Pencil, Plus } from "lucide-preact";
+import { labelOf } from "../checkouts";
 import { openForm } from "../forms";
 import { board } from "../live";
 import { LogView } from "../logs/LogView";
@@ -17,14 +18,14 @@ import { useTitle } from "./title";
 function Whole({ project, application }: { project: Project; application: Application }) {
   const { name, resources } = application;
   const isGroup = application.kind === "application";
-  useTitle(`${name} · ${project.name}`);
+  useTitle(`${name} · ${labelOf(project)}`);
   return (
     <>
       <header class="row wrap">
         <Favicons project={project} application={application} />
         <h1 class="clip">
           <a class="muted clip" href={`/projects/${project.id}`}>
-            {project.name}
+            {labelOf(project)}
           </a>
           <span class="muted"> / </span>
           {name}
@@ -38,7 +39,7 @@ function Whole({ project, application }: { project: Project; application: Applic
       <section class="panel" aria-label="Processes">
         {isGroup && (
           <header>
-            <h3>Processes</h3>
+            <h2>Processes</h2>
             <span class="row tight push">
               <Button icon={Plus} tone="quiet" onClick={() => openForm({ form: "process", project, application: name })}>
                 Add process

@@ -31,7 +31,9 @@ function Node({ project, resource, slot }: { project: Project; resource: Resourc
       style={{ ...place, width: `${box.width}px`, height: `${box.height}px` }}
     >
       <Dot state={resource.state} />
-      <span class="clip">{resource.id}</span>
+      <span class="clip end">
+        <bdi>{resource.id}</bdi>
+      </span>
       <small class="push">{resource.state}</small>
     </a>
   );

@@ -1,12 +1,13 @@
 import "./pages.css";
 import { Database, Plus } from "lucide-preact";
-import { familiesOf } from "../checkouts";
+import { familiesOf, labelOf } from "../checkouts";
 import { shortPath } from "../format";
 import { openForm } from "../forms";
 import { board } from "../live";
 import { type Application, nameOf, type Project } from "../model";
 import { Branch } from "../parts/Branch";
 import { Button } from "../parts/Button";
+import { Prose } from "../parts/Prose";
 import { Badge, Dot, toneOf } from "../parts/State";
 import { Controls, ProjectControls } from "./controls";
 import { Favicons } from "./Favicon";
@@ -41,7 +42,7 @@ function Card({ project, application }: { project: Project; application: Applica
             <span class="push" />
             <PortLinks resource={resource} />
           </div>
-          {toneOf(resource.state) === "bad" && <p class="why">{resource.last_error || resource.reason}</p>}
+          {toneOf(resource.state) === "bad" && <p class="why">{resource.last_error || <Prose text={resource.reason ?? ""} />}</p>}
         </div>
       ))}
     </article>
@@ -50,7 +51,7 @@ function Card({ project, application }: { project: Project; application: Applica
 
 function Section({ project, name }: { project: Project; name: string }) {
   return (
-    <section class="project" aria-label={project.name}>
+    <section class="project" aria-label={labelOf(project)}>
       <header class="row wrap">
         <h2 class="clip">
           <a href={`/projects/${project.id}`}>{name}</a>

@@ -11,6 +11,7 @@ interface Plan {
   changes: Change[];
   notes?: { ids: string[]; text: string }[];
   revision: string;
+  edits?: string;
   error?: string;
 }
 
@@ -99,7 +100,11 @@ export function Pending({ project, always }: { project: Project; always?: boolea
   return (
     <>
       <Problems project={project} />
-      {plan?.error && <p class="notice bad">{plan.error}</p>}
+      {plan?.error && (
+        <p class="notice bad">
+          <Prose text={plan.error} />
+        </p>
+      )}
       {plan?.notes?.map(({ ids, text }) => (
         <p key={text} class="notice">
           <b>{ids.join(", ")}</b>: <Prose text={text} />
@@ -108,12 +113,16 @@ export function Pending({ project, always }: { project: Project; always?: boolea
       {plan && changes.length > 0 && isNews && (
         <section class="panel pending" aria-label="Pending changes">
           <header>
-            <h3>{count(changes.length, "pending change")}</h3>
+            <h2>{count(changes.length, "pending change")}</h2>
             <span class="muted">
               what <code>paddock up</code> would do
             </span>
             <span class="push" />
-            <Button tone="primary" disabled={link.value !== "live"} onClick={() => apply(project, plan.revision).then(refresh)}>
+            <Button
+              tone="primary"
+              disabled={link.value !== "live"}
+              onClick={() => apply(project, plan.revision, plan.edits).then(refresh)}
+            >
               Apply
             </Button>
           </header>

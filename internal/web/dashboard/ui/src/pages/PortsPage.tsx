@@ -2,6 +2,7 @@ import { RotateCw } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { get, post } from "../api";
+import { labelOf } from "../checkouts";
 import { count } from "../format";
 import { about, board, link } from "../live";
 import { type Port, pageOf } from "../model";
@@ -48,7 +49,7 @@ function Owner({ port }: { port: Port }) {
           <div key={path + id}>
             {port.ownership !== "managed" && <span class="muted">perhaps </span>}
             <a href={project && pageOf(project, id)} title={path}>
-              <span class="muted">{project?.name ?? path} / </span>
+              <span class="muted">{project ? labelOf(project) : path} / </span>
               {id}
             </a>{" "}
             <span class="tag">{confidence}</span>
@@ -62,11 +63,17 @@ function Owner({ port }: { port: Port }) {
 function StopDialog({ port, onClose, onStopped }: { port: Port; onClose: () => void; onStopped: () => void }) {
   const [busy, setBusy] = useState(false);
   const owner = port.ownership === "managed" ? port.candidates[0] : undefined;
+  const project = projectAt(owner?.project);
   async function stop() {
     setBusy(true);
     try {
-      const body = { project: projectAt(owner?.project)?.id, pid: port.pid };
-      const { remaining } = await post<{ remaining: Port[] }>(`/api/ports/${port.port}/stop`, body);
+      const body = { project: project?.id, pid: port.pid };
+      const { remaining } = await post<{ remaining: Port[] }>(`/api/ports/${port.port}/stop`, body).catch(async (error) => {
+        // Its owner may have left by itself meanwhile.
+        const { ports } = await get<{ ports: Port[] }>("/api/ports");
+        if (ports.some((other) => other.port === port.port)) throw error;
+        return { remaining: [] };
+      });
       if (remaining.length) toastError(`Port ${port.port} is still held, now by ${remaining[0]?.command ?? "an unknown owner"}.`);
       else toast(`Port ${port.port} is free.`);
     } catch (error) {
@@ -79,7 +86,7 @@ function StopDialog({ port, onClose, onStopped }: { port: Port; onClose: () => v
     <Dialog title={`Free port ${port.port}?`} onClose={onClose}>
       <p>
         {owner
-          ? `This stops ${owner.id}.`
+          ? `This stops ${owner.id} of ${project ? labelOf(project) : owner.project}.`
           : `Paddock did not start this process. Pid ${port.pid} alone gets SIGTERM, then SIGKILL.`}
       </p>
       <pre class="quoted">{port.command}</pre>
@@ -111,7 +118,9 @@ export function PortsPage() {
   const shown = ports?.filter(
     (p) => (!owner || p.ownership === owner) && words(p).join(" ").toLowerCase().includes(text.toLowerCase()),
   );
-  const canStop = (p: Port) => (p.ownership === "managed" || p.ownership === "unmanaged") && p.pid !== about.value?.pid;
+  const isStranger = (p: Port) =>
+    p.pid !== null && p.candidates.every((c) => c.confidence === "medium" || c.confidence === "low");
+  const canStop = (p: Port) => (p.ownership === "managed" || isStranger(p)) && p.pid !== about.value?.pid;
   return (
     <>
       <header class="row wrap">
@@ -141,7 +150,7 @@ export function PortsPage() {
               <th>Owner</th>
               <th>Pid</th>
               <th>Command</th>
-              <th aria-label="Actions" />
+              <td />
             </tr>
           </thead>
           <tbody>
@@ -171,6 +180,7 @@ export function PortsPage() {
             ))}
           </tbody>
         </table>
+        {!shown && <p class="empty">Scanning…</p>}
         {shown?.length === 0 && <p class="empty">No listener matches.</p>}
       </section>
       {stopping && <StopDialog port={stopping} onClose={() => setStopping(undefined)} onStopped={scan} />}

@@ -1,4 +1,5 @@
 import { Plus, SquareTerminal } from "lucide-preact";
+import { labelOf } from "../checkouts";
 import { shortPath } from "../format";
 import { openForm } from "../forms";
 import { about, board } from "../live";
@@ -9,17 +10,19 @@ import { Button } from "../parts/Button";
 import { Badge } from "../parts/State";
 import { openTerminal } from "../terminal";
 import { ProjectControls } from "./controls";
+import { Data } from "./Data";
 import { Graph } from "./Graph";
 import { Missing } from "./Missing";
 import { Pending } from "./Pending";
+import { Tasks } from "./Tasks";
 import { useTitle } from "./title";
 
 export function AddButtons({ project }: { project: Project }) {
   return (
     <span class="row wrap tight">
-      {(["application", "process", "cluster"] as const).map((form) => (
+      {(["application", "process", "cluster", "container", "dev_daemon"] as const).map((form) => (
         <Button key={form} icon={Plus} tone="quiet" onClick={() => openForm({ form, project })}>
-          Add {form}
+          Add {form.replace("_", " ")}
         </Button>
       ))}
     </span>
@@ -36,7 +39,7 @@ export function TerminalButton({ project, resources }: { project: Project; resou
 }
 
 function Whole({ project }: { project: Project }) {
-  useTitle(project.name);
+  useTitle(labelOf(project));
   const resources = resourcesOf(project);
   return (
     <>
@@ -51,13 +54,15 @@ function Whole({ project }: { project: Project }) {
       <Pending project={project} always />
       <section class="panel" aria-label="Needs">
         <header>
-          <h3>Needs</h3>
+          <h2>Needs</h2>
           <span class="muted">left to right, in the order of starting</span>
           <span class="push" />
           <AddButtons project={project} />
         </header>
         <Graph project={project} />
       </section>
+      <Tasks project={project} />
+      <Data project={project} />
       <LogView project={project.id} ids={resources.map((r) => r.id)} />
     </>
   );

@@ -1,5 +1,5 @@
 import { Pencil } from "lucide-preact";
-import { bytes, count, duration, shortPath } from "../format";
+import { bytes, count, duration, moment, shortPath } from "../format";
 import { type FormRequest, openForm } from "../forms";
 import { board } from "../live";
 import { nameOf, type Project, pageOf, type Resource } from "../model";
@@ -31,8 +31,11 @@ function Sparkline({ name, values, ceiling, text }: { name: string; values: numb
   );
 }
 
-function formFor({ project, resource: { id, kind } }: Props): FormRequest | undefined {
+function formFor({ project, resource }: Props): FormRequest | undefined {
+  const { kind } = resource;
+  const id = resource.replica_of || resource.id;
   if (kind === "postgres") return { form: "cluster", project, name: id };
+  if (kind === "container" || kind === "dev_daemon") return { form: kind, project, name: id };
   if (kind !== "process") return undefined;
   return { form: "process", project, name: nameOf(id), application: id.includes("/") ? id.split("/")[0] : undefined };
 }
@@ -49,6 +52,8 @@ function Facts({ project, resource }: Props) {
       {resource.started_at && resource.pid !== null && <span>pid {resource.pid}</span>}
       {resource.started_at && <span>up {duration(now - Date.parse(resource.started_at))}</span>}
       {resource.restarts > 0 && <span>{count(resource.restarts, "restart")}</span>}
+      {resource.schedule && <code>{resource.schedule}</code>}
+      {resource.next_run && <span>next at {moment(resource.next_run)}</span>}
       {resource.needs.length > 0 && (
         <span>
           needs{" "}
@@ -67,13 +72,20 @@ function Facts({ project, resource }: Props) {
 export function ResourceRow({ project, resource }: Props) {
   const usage = usageOf(project, resource);
   const form = formFor({ project, resource });
-  const tags = [resource.job && "job", resource.optional && "optional", !resource.enabled && "disabled"].filter(Boolean);
+  const tags = [
+    resource.kind === "container" && "container",
+    resource.lent && "lent",
+    resource.shared && "shared",
+    resource.job && "job",
+    resource.optional && "optional",
+    !resource.enabled && "disabled",
+  ].filter(Boolean);
   return (
     <article class="resource" aria-label={resource.id} data-state={resource.state}>
       <div class="row wrap">
-        <h3 class="clip" title={resource.description || resource.id}>
+        <h2 class="clip" title={resource.description || resource.id}>
           {nameOf(resource.id)}
-        </h3>
+        </h2>
         <Badge state={resource.state} />
         {tags.map((tag) => (
           <span key={tag} class="tag">

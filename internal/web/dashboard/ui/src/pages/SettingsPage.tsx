@@ -43,7 +43,7 @@ export function SettingsPage() {
       <StartAtLogin />
       <section class="panel">
         <header>
-          <h3>Variables</h3>
+          <h2>Variables</h2>
           <span class="muted">
             read as the supervisor starts, from its environment and <code>{shortPath(env_file)}</code>
           </span>

@@ -85,7 +85,7 @@ export function StartAtLogin() {
     <section class="panel at-login">
       <header>
         <Check checked={state.enabled} onChange={turn}>
-          <h3>Start at login</h3>
+          <h2>Start at login</h2>
         </Check>
         <span class="muted">from the next login; nothing starts or stops now</span>
         {state.stale_entry && (

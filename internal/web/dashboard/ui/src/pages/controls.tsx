@@ -10,8 +10,8 @@ function act(project: Project, action: "start" | "restart" | "stop", ids: string
 }
 
 /** apply is `paddock up -d`, for the revision of the file that the user has seen. */
-export function apply(project: Project, revision: string): Promise<unknown> {
-  return post(`/ui/projects/${project.id}/apply`, { revision }).catch(toastError);
+export function apply(project: Project, revision: string, edits = ""): Promise<unknown> {
+  return post(`/ui/projects/${project.id}/apply`, { revision, edits }).catch(toastError);
 }
 
 const canStop = (r: Resource) => r.started_at !== null || (r.state !== "stopped" && r.state !== "done");
@@ -62,7 +62,7 @@ export function ProjectControls({ project }: { project: Project }) {
         disabled={away || invalid || !resources.some((r) => r.enabled && canStart(r))}
         onClick={() => apply(project, project.revision)}
       >
-        Start all
+        {project.status === "asleep" ? "Wake" : "Start all"}
       </Button>
       <Button icon={Square} disabled={away || !resources.some(canStop)} onClick={() => act(project, "stop", [])}>
         Stop all

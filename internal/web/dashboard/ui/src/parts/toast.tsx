@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { X } from "lucide-preact";
-import { messageOf } from "../api";
+import { messageOf, noAnswer } from "../api";
+import { link } from "../live";
 import { Button } from "./Button";
 import { Prose } from "./Prose";
 
@@ -15,6 +16,10 @@ const toasts = signal<Toast[]>([]);
 function dismiss(gone: Toast): void {
   toasts.value = toasts.value.filter((t) => t !== gone);
 }
+
+link.subscribe((state) => {
+  if (state === "live") toasts.value = toasts.peek().filter((t) => t.text !== noAnswer);
+});
 
 function show(added: Toast): Toast {
   toasts.value = [...toasts.value.filter((t) => t.text !== added.text).slice(-3), added];

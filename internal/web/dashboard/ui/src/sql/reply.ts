@@ -17,6 +17,8 @@ export interface Reply {
   error?: string;
   error_parts?: { headline: string; caret: string; notes: string };
   position?: number;
+  remedy?: string;
   problem?: string;
+  fate?: "committed" | "as_written" | "undone" | "partly" | "unknown";
   milliseconds: number;
 }

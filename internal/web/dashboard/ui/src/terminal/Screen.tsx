@@ -36,7 +36,11 @@ export function Screen({ session, shown }: { session: Session; shown: boolean })
   return (
     <div class="screen" inert={!shown}>
       <div ref={host} class="emulator" />
-      {session.exit && <p class="notice bad">The shell {session.exit.text}.</p>}
+      {session.exit && (
+        <p class={session.exit.success ? "notice" : "notice bad"}>
+          The {session.task ? "task" : "shell"} {session.exit.text}.
+        </p>
+      )}
     </div>
   );
 }

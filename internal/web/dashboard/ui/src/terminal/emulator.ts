@@ -1,5 +1,6 @@
 // This file and xterm are loaded when the first terminal is shown.
 import { FitAddon } from "@xterm/addon-fit";
+import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { type ITheme, Terminal } from "@xterm/xterm";
 import { theme } from "../preference";
 import { openUnderPolicy } from "./policy";
@@ -34,7 +35,11 @@ export function emulate(host: HTMLElement, isPageKey: (event: KeyboardEvent) => 
     lineHeight: 1.2,
     minimumContrastRatio: 4.5,
     scrollback: 10000,
+    allowProposedApi: true,
   });
+  // By default an emoji takes one column here, and two for the shell.
+  terminal.loadAddon(new Unicode11Addon());
+  terminal.unicode.activeVersion = "11";
   terminal.attachCustomKeyEventHandler((event) => {
     if (event.type === "keydown" && event.ctrlKey && event.shiftKey && event.code === "KeyC") {
       event.preventDefault();
@@ -46,8 +51,10 @@ export function emulate(host: HTMLElement, isPageKey: (event: KeyboardEvent) => 
   const fitter = new FitAddon();
   terminal.loadAddon(fitter);
   const removeRules = openUnderPolicy(terminal, host);
-  fitter.fit();
-  const resizes = new ResizeObserver(() => fitter.fit());
+  // A hidden terminal keeps its size.
+  const fit = () => host.clientHeight > 0 && fitter.fit();
+  fit();
+  const resizes = new ResizeObserver(fit);
   resizes.observe(host);
 
   const system = matchMedia("(prefers-color-scheme: dark)");

@@ -3,6 +3,7 @@ import "./terminal.css";
 import { ChevronDown, ChevronUp, Maximize2, Minimize2, Plus, SquareTerminal, X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
+import { labelOf } from "../checkouts";
 import { shortPath } from "../format";
 import { board, link } from "../live";
 import { resourcesOf } from "../model";
@@ -14,8 +15,11 @@ import { close, current, dock, isToggle, type Session, sessions, show } from "./
 export { openTerminal };
 
 function Tab({ session }: { session: Session }) {
-  const alike = sessions.value.filter((s) => s.resource === session.resource);
-  const name = alike[0] === session ? session.resource : `${session.resource} (${alike.indexOf(session) + 1})`;
+  const title = session.resource || session.task;
+  const alike = sessions.value.filter((s) => (s.resource || s.task) === title && s.project === session.project);
+  const project = board.value?.projects.find((p) => p.id === session.project);
+  const owner = project && sessions.value.some((s) => s.project !== session.project) ? `${labelOf(project)}: ` : "";
+  const name = owner + (alike[0] === session ? title : `${title} (${alike.indexOf(session) + 1})`);
   const isCurrent = session === current.value && dock.value !== "hidden";
   const tab = useRef<HTMLLIElement>(null);
   useEffect(() => {
@@ -47,8 +51,10 @@ function Dock({ session }: { session: Session }) {
   }, []);
   // The page that a link leads to must be seen.
   const { path } = useLocation();
+  const lastPath = useRef(path);
   useEffect(() => {
-    if (dock.value === "full") dock.value = "half";
+    if (dock.value === "full" && path !== lastPath.current) dock.value = "half";
+    lastPath.current = path;
   }, [path]);
   const resize = () => {
     dock.value = full ? "half" : "full";
@@ -85,13 +91,12 @@ function Dock({ session }: { session: Session }) {
           onClick={toggle}
         />
       </header>
-      {!hidden && (
-        <div class="screens">
-          {sessions.value.map((s) => (
-            <Screen key={s.id} session={s} shown={s === session} />
-          ))}
-        </div>
-      )}
+      {/* They stay connected while hidden, or their shells would count as abandoned. */}
+      <div class="screens">
+        {sessions.value.map((s) => (
+          <Screen key={s.id} session={s} shown={s === session && !hidden} />
+        ))}
+      </div>
     </section>
   );
 }

@@ -13,7 +13,9 @@ export interface Exit {
 export interface Session {
   id: string;
   project: string;
+  /** It has one of these two. */
   resource: string;
+  task: string;
   dir: string;
   exit: Exit | null;
 }
@@ -43,12 +45,22 @@ async function refresh(): Promise<void> {
   if (listed && turn === latestRefresh) sessions.value = listed.filter((s) => !forgotten.has(s.id));
 }
 
-export async function start(project: Project, resource: Resource): Promise<void> {
+export const start = (project: Project, resource: Resource) =>
+  open(`/ui/projects/${project.id}/terminals`, { resource: resource.id });
+
+export const runTask = (project: Project, task: string) => open(`/ui/projects/${project.id}/tasks`, { task });
+
+let isDoubleClick = false;
+addEventListener("click", (event) => (isDoubleClick = event.detail > 1), { capture: true });
+
+async function open(path: string, what: object): Promise<void> {
+  if (isDoubleClick) return;
   try {
-    const { session, problem } = await post<{ session: Session | null; problem?: string }>(
-      `/ui/projects/${project.id}/terminals`,
-      { resource: resource.id, rows: 24, columns: 80 },
-    );
+    const { session, problem } = await post<{ session: Session | null; problem?: string }>(path, {
+      ...what,
+      rows: 24,
+      columns: 80,
+    });
     if (session) show(session);
     else toastError(problem);
     await refresh();
@@ -69,9 +81,9 @@ export function close(id: string): void {
   post(`/ui/terminals/${id}/close`).catch(toastError);
 }
 
-/** A shell that failed keeps its tab, so that its last words can be read. */
+/** A task, or a shell that failed, keeps its tab, so that its last words can be read. */
 export function ended(id: string, exit: Exit): void {
-  if (exit.success) close(id);
+  if (exit.success && !sessions.value.find((s) => s.id === id)?.task) close(id);
   else sessions.value = sessions.value.map((s) => (s.id === id ? { ...s, exit } : s));
 }
 

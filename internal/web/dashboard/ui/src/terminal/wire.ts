@@ -39,7 +39,7 @@ export function wire(terminal: Terminal, id: string): () => void {
 
   function connect(): void {
     typedAhead = [];
-    stream = socket(`/ui/terminals/${id}/socket`);
+    stream = socket(`/ui/terminals/${id}/socket`, { rows: String(terminal.rows), columns: String(terminal.cols) });
     stream.binaryType = "arraybuffer";
     stream.onopen = () => {
       terminal.reset();
