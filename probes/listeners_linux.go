@@ -1,3 +1,5 @@
+//go:build !maclike
+
 package probes
 
 import (
@@ -149,13 +151,4 @@ func findHolders(listeners []Listener, among []Process) [][]Process {
 		}
 	}
 	return holders
-}
-
-// EphemeralPorts returns the range that the kernel gives to outgoing connections.
-func EphemeralPorts() (low, high int) {
-	text, _ := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
-	if _, err := fmt.Sscan(string(text), &low, &high); err != nil {
-		return 32768, 60999
-	}
-	return low, high
 }

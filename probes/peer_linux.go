@@ -1,3 +1,5 @@
+//go:build !maclike
+
 package probes
 
 import (

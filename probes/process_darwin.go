@@ -1,17 +1,14 @@
 package probes
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/paddock-run/paddock/probes/internal/macformat"
 	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/unix"
 )
@@ -88,18 +85,9 @@ func UsageOf(pid int) Usage {
 	return usage
 }
 
-// startStrings splits kern.procargs2: a count, the program's path, padding,
-// the arguments and then the environment.
 func startStrings(pid int) (args, env []string) {
-	raw, err := unix.SysctlRaw("kern.procargs2", pid)
-	if err != nil || len(raw) < 4 {
-		return nil, nil
-	}
-	count := int(binary.NativeEndian.Uint32(raw))
-	_, rest, _ := bytes.Cut(raw[4:], []byte{0})
-	all := strings.Split(string(bytes.TrimLeft(rest, "\x00")), "\x00")
-	count = min(count, len(all))
-	return all[:count], all[count:]
+	raw, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return macformat.StartStrings(raw)
 }
 
 // CommandLine returns the arguments of a process, or nil if they are hidden.
@@ -125,25 +113,24 @@ func Variable(pid int, name string) (string, bool) {
 	return "", false
 }
 
-func indexOutputs(processes []Process, index map[string][]Process) {
-	byPID := map[int]Process{}
-	for _, p := range processes {
-		byPID[p.PID] = p
-	}
-	for _, file := range lsof("-a", "-u", strconv.Itoa(os.Getuid()), "-d", "1,2") {
-		if p, ok := byPID[file.pid]; ok {
-			index[file.name] = append(index[file.name], p)
-		}
-	}
-}
-
 func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 	queue, err := unix.Kqueue()
 	if err != nil {
 		return 0, false
 	}
-	defer unix.Close(queue)
 	unix.CloseOnExec(queue)
+	cancel := unix.Kevent_t{Filter: unix.EVFILT_USER, Flags: unix.EV_ADD}
+	cancelled := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(cancelled)
+		_, _ = unix.Kevent(queue, []unix.Kevent_t{cancel, {Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER}}, nil, nil)
+	})
+	defer func() {
+		if !stop() {
+			<-cancelled
+		}
+		_ = unix.Close(queue)
+	}()
 	watch := unix.Kevent_t{
 		Ident: uint64(id.PID), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD,
 		Fflags: unix.NOTE_EXIT | unix.NOTE_EXITSTATUS,
@@ -153,10 +140,9 @@ func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 		return 0, false
 	}
 	events := make([]unix.Kevent_t, 1)
-	cancelCheck := unix.NsecToTimespec(int64(250 * time.Millisecond))
 	for ctx.Err() == nil {
-		n, err := unix.Kevent(queue, nil, events, &cancelCheck)
-		if n > 0 {
+		n, err := unix.Kevent(queue, nil, events, nil)
+		if n > 0 && events[0].Filter == unix.EVFILT_PROC {
 			return int(events[0].Data), events[0].Fflags&unix.NOTE_EXITSTATUS != 0
 		}
 		if err != nil && !errors.Is(err, unix.EINTR) {
@@ -164,14 +150,4 @@ func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 		}
 	}
 	return 0, false
-}
-
-func quickChildren(int) []int { return nil }
-
-// ErrorFile returns the path of a process's stderr, or "" if it is hidden.
-func ErrorFile(pid int) string {
-	for _, file := range lsof("-a", "-p", strconv.Itoa(pid), "-d", "2") {
-		return file.name
-	}
-	return ""
 }

@@ -17,43 +17,12 @@ type Table struct {
 	subsets map[string]*Table
 }
 
-var snapshots struct {
-	mu     sync.Mutex
-	queued *snapshot
-	// reading is held while the process table is read.
-	reading sync.Mutex
-}
-
-type snapshot struct {
-	done  chan struct{}
-	table *Table
-	err   error
-}
+var snapshots sharedLook[*Table]
 
 // Snapshot reads the process table. The read begins after the call does, and
 // callers that arrive together share it, so that stopping a thousand units
 // does not read the table a thousand times.
-func Snapshot() (*Table, error) {
-	snapshots.mu.Lock()
-	shared := snapshots.queued
-	if shared != nil {
-		snapshots.mu.Unlock()
-		<-shared.done
-		return shared.table, shared.err
-	}
-	shared = &snapshot{done: make(chan struct{})}
-	snapshots.queued = shared
-	snapshots.mu.Unlock()
-
-	snapshots.reading.Lock()
-	defer snapshots.reading.Unlock()
-	snapshots.mu.Lock()
-	snapshots.queued = nil
-	snapshots.mu.Unlock()
-	shared.table, shared.err = readTable()
-	close(shared.done)
-	return shared.table, shared.err
-}
+func Snapshot() (*Table, error) { return snapshots.take(readTable) }
 
 func readTable() (*Table, error) {
 	rows, err := listProcesses()

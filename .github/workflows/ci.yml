@@ -44,10 +44,17 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           bash .ci/run
 
+      - name: Prove the promises
+        if: runner.os == 'macOS'
+        run: go run ./cmd/paddock doctor --self-test
       - name: Test
         if: runner.os == 'macOS'
+        shell: bash
         run: |
-          brew install postgresql@17
+          brew install postgresql@17 redis mariadb memcached nats-server nginx tmux
           (cd cmd/paddock/testdata/mcp && npm ci --include=dev --ignore-scripts && npm run prepare)
           (cd internal/ppd && npm ci --include=dev --ignore-scripts)
-          PATH="$(brew --prefix postgresql@17)/bin:$PATH" go test ./...
+          (cd internal/web/dashboard/ui && npm ci --include=dev --ignore-scripts)
+          PATH="$(brew --prefix postgresql@17)/bin:$PATH" go test -v ./... | tee "$RUNNER_TEMP/output"
+          # A skip fails, but for the programs that this job does not install.
+          ! grep -E '\.go:[0-9]+: missing program' "$RUNNER_TEMP/output" | grep -viE 'podman|docker|busybox|systemd|celery|gunicorn|pymemcache|certutil|valkey|mysql'

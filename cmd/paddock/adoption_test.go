@@ -114,7 +114,6 @@ func TestRacingUpsAfterACrashStartOneOfEach(t *testing.T) {
 }
 
 func TestAStopGoesOnAfterTheSupervisorDies(t *testing.T) {
-	need(t, "setsid")
 	w := newWorld(t, shellProcess(`(trap '' TERM; exec setsid sleep 600 >/dev/null 2>&1) & wait`, "stop: {grace: 2s}"))
 	w.run("up", "-d")
 	child, shell := w.awaitProcess("sleep 600"), w.awaitProcess("/bin/sh")

@@ -78,7 +78,6 @@ func TestAKilledCheckLeavesNothing(t *testing.T) {
 }
 
 func TestATimeoutStopsTheWholeTree(t *testing.T) {
-	need(t, "setsid")
 	w := newWorld(t, `check:
   - {name: slow, timeout: 500ms, run: "(setsid sleep 601 &); (trap '' TERM; sleep 602) & env -u PADDOCK_STEP sleep 603"}
   - {name: untidy, run: "sleep 604 &"}

@@ -40,7 +40,6 @@ func needTags(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has tags")
 	}
-	need(t, "setsid")
 }
 
 const nginxConfiguration = `pid nginx.pid; error_log error.log; events {}
@@ -200,7 +199,6 @@ func TestAStopDoesNotEnterAnotherPaddock(t *testing.T) {
 }
 
 func TestALeftScriptIsNamed(t *testing.T) {
-	need(t, "setsid")
 	w := newWorld(t, shellProcess("(setsid sh flush.sh hunter2 >/dev/null 2>&1 &); exec sleep 600", "ready: {exec: test -f begun}"))
 	w.write("flush.sh", "touch begun; until test -f enough; do sleep 0.05; done")
 	w.run("up", "-d")

@@ -150,7 +150,6 @@ func (f *faults) census() string {
 }
 
 func TestFaults(t *testing.T) {
-	need(t, "setsid")
 	f := &faults{world: newWorld(t, ""), random: rand.New(rand.NewPCG(*faultSeed, 0)), edits: slices.Repeat([]int{1}, len(faultShapes)), count: map[string]int{}}
 	bystander := f.startSessionLeader("sleep", "099999")
 	f.save()

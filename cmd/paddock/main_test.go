@@ -2,13 +2,16 @@ package main
 
 import (
 	"flag"
+	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/paddock-run/paddock/cmd/paddock/testdata/paseo"
@@ -22,7 +25,26 @@ func TestMain(m *testing.M) {
 	}
 	// The tests mostly wait for processes, so one for each processor would leave those idle.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
-	testscript.Main(m, map[string]func(){"paddock": main, "ppd": main, "fixture": fixture, "standin-paseo": paseo.Main})
+	testscript.Main(m, map[string]func(){"paddock": main, "ppd": main, "fixture": fixture, "standin-paseo": paseo.Main, "setsid": setsid})
+}
+
+// setsid stands in for the program, which macOS lacks. Like it, it forks only if it must, or with -f.
+func setsid() {
+	args := os.Args[1:]
+	mustFork := args[0] == "-f"
+	if mustFork {
+		args = args[1:]
+	}
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdin, os.Stdout, os.Stderr, &syscall.SysProcAttr{Setsid: true}
+	if !mustFork {
+		if _, err := syscall.Setsid(); err == nil {
+			log.Fatal(syscall.Exec(cmd.Path, args, os.Environ()))
+		}
+	}
+	if err := cmd.Start(); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // TestScripts runs each file of testdata/script: what the user types and reads.

@@ -6,10 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/desktop"
+	"github.com/paddock-run/paddock/internal/web/ticket"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/paddock-run/paddock/spec"
 	"github.com/urfave/cli/v3"
@@ -73,5 +77,9 @@ func (in *invocation) dashboardURL(ctx context.Context) (string, error) {
 		return "", err
 	}
 	url, err := client.Call(ctx, supervisor, api.Dashboard, struct{}{})
+	if err == nil && ticket.IsNeeded() {
+		token, _ := os.ReadFile(filepath.Join(in.settings.DataDir, "run", "token"))
+		path += "#ticket=" + ticket.New(strings.TrimSpace(string(token)))
+	}
 	return url + path, err
 }

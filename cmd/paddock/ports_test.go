@@ -26,7 +26,6 @@ func (w *world) wantOwner(port int, want string) {
 }
 
 func TestOwnershipIsRanked(t *testing.T) {
-	need(t, "setsid")
 	w := newWorld(t, `processes:
   direct: {command: fixture serve, port: auto, repo: one}
   detached: {command: setsid fixture serve & wait, port: auto, repo: two}

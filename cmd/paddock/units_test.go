@@ -41,8 +41,8 @@ func TestAWrapperThatExitsIsStillRunning(t *testing.T) {
 		"no marker":     `setsid env -u PADDOCK_UNIT fixture serve & exit 0`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name != "background" && name != "nohup" {
-				need(t, "setsid")
+			if name == "silent setsid" || name == "double fork" {
+				needOrigins(t)
 			}
 			w := newWorld(t, shellProcess(script, "port: auto"))
 			w.run("up", "-d")
@@ -69,7 +69,6 @@ func TestTheServerOfAWrapperIsRestarted(t *testing.T) {
 }
 
 func TestADescendantInAnotherSessionIsStopped(t *testing.T) {
-	need(t, "setsid")
 	w := newWorld(t, shellProcess("setsid sleep 600 >/dev/null 2>&1 & wait", ""))
 	w.run("up", "-d")
 	child := w.awaitProcess("sleep 600")
@@ -78,7 +77,6 @@ func TestADescendantInAnotherSessionIsStopped(t *testing.T) {
 }
 
 func TestWhatHasDetachedIsNamedAndLeft(t *testing.T) {
-	need(t, "setsid")
 	for name, file := range map[string]string{
 		"a daemon":       shellProcess("(setsid sleep 601 >/dev/null 2>&1 &); touch detached; sleep 600", "ready: {exec: test -f detached}"),
 		"scope: session": shellProcess("setsid sleep 601 & sleep 600", "stop: {scope: session}"),

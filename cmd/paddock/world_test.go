@@ -370,3 +370,11 @@ func need(t *testing.T, program string) {
 		t.Skipf("missing program: %s", program)
 	}
 }
+
+// needOrigins skips a test of finding a process by its environment, tag or parent, of which the Mac-like mode knows none.
+func needOrigins(t *testing.T) {
+	t.Helper()
+	if _, isKnown := probes.Variable(os.Getpid(), "PATH"); !isKnown {
+		t.Skip("in the Mac-like mode, nothing tells where a process came from")
+	}
+}

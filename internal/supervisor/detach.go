@@ -27,9 +27,15 @@ func Detach() {
 
 	// A test runner or make waits until its descriptors are closed. Go opens
 	// its own with close-on-exec, so any without it were inherited.
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	// On macOS, ReadDir stops at a descriptor that cannot be examined, such as a kqueue.
+	names, _ := dir.Readdirnames(-1)
+	for _, name := range names {
+		fd, _ := strconv.Atoi(name)
 		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
 			_ = unix.Close(fd)
 		}

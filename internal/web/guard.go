@@ -1,15 +1,19 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/paddock-run/paddock/internal/web/dashboard"
+	"github.com/paddock-run/paddock/internal/web/ticket"
 	"github.com/paddock-run/paddock/probes"
 )
 
@@ -28,9 +32,14 @@ func withPeer(ctx context.Context, conn net.Conn) context.Context {
 }
 
 // refusal returns why a request may not come in, or a zero status.
-func refusal(r *http.Request, token string, fromAnySite bool) (status int, message string) {
+func refusal(r *http.Request, token string, fromAnySite, forAnyUser bool) (status int, message string) {
 	from, _ := r.Context().Value(peerKey{}).(peer)
 	bearer, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	// A page can give a WebSocket no header but this one.
+	bearer = cmp.Or(bearer, r.Header.Get("Sec-WebSocket-Protocol"))
+	is := func(secret string) bool {
+		return token != "" && subtle.ConstantTimeCompare([]byte(bearer), []byte(secret)) == 1
+	}
 	switch origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site"); {
 	case !from.loopback:
 		return http.StatusForbidden, "only this machine may connect"
@@ -40,11 +49,27 @@ func refusal(r *http.Request, token string, fromAnySite bool) (status int, messa
 	case origin != "" && origin != "http://"+r.Host, site != "" && site != "none" && site != "same-origin" && !fromAnySite:
 		// A page on another port of localhost, such as the app in development, is still another page.
 		return http.StatusForbidden, "no other web page may use paddock"
-	case token != "" && subtle.ConstantTimeCompare([]byte(bearer), []byte(token)) == 1, from.isOwn():
+	case forAnyUser, is(token), is(ticket.Session(token)), from.isOwn():
 		return 0, ""
 	default:
 		return http.StatusUnauthorized, "this paddock is another user's; send its token as `Authorization: Bearer TOKEN`"
 	}
+}
+
+// comesBeforeSession is true of what a browser under WSL must fetch before it can say who it is. None of it holds any data.
+func (s *Server) comesBeforeSession(r *http.Request) bool {
+	_, pattern := s.routes.Handler(r)
+	return ticket.IsNeeded() && (pattern == sessionRoute || pattern == assetRoute || slices.Contains(dashboard.Paths, strings.TrimPrefix(pattern, "GET ")))
+}
+
+const sessionRoute, assetRoute = "POST /ui/session", "GET /assets/{file}"
+
+func (s *Server) openSession(w http.ResponseWriter, r *http.Request) {
+	if !s.tickets.Admit(s.token, r.URL.Query().Get("ticket")) {
+		writeJSON(w, http.StatusUnauthorized, problem{"this link has been used, or is too old; run `paddock open` again"})
+		return
+	}
+	writeJSON(w, http.StatusOK, ticket.Session(s.token))
 }
 
 func isLoopbackHost(host string) bool {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	pageLines   = 300
+	pageLines   = 100
 	mostMatches = 10_000
 )
 

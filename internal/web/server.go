@@ -23,6 +23,7 @@ import (
 	"github.com/paddock-run/paddock/internal/web/board"
 	"github.com/paddock-run/paddock/internal/web/dashboard"
 	"github.com/paddock-run/paddock/internal/web/shells"
+	"github.com/paddock-run/paddock/internal/web/ticket"
 )
 
 const (
@@ -41,6 +42,7 @@ type Server struct {
 	service  *service.Service
 	settings settings.Settings
 	token    string
+	tickets  ticket.Gate
 	board    *board.Keeper
 	routes   *http.ServeMux
 	http     *http.Server
@@ -66,7 +68,8 @@ func Listen(running *service.Service, config settings.Settings, mcp http.Handler
 		s.routes.HandleFunc(route.method+" "+route.path, route.handle)
 	}
 	s.routes.Handle("/mcp", mcp)
-	s.routes.HandleFunc("GET /assets/{file}", dashboard.ServeAsset)
+	s.routes.HandleFunc(sessionRoute, s.openSession)
+	s.routes.HandleFunc(assetRoute, dashboard.ServeAsset)
 	for _, path := range dashboard.Paths {
 		s.routes.HandleFunc("GET "+path, dashboard.ServePage)
 	}
@@ -122,7 +125,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The deadline also bounds how long a refused body is read and thrown away.
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(readLimit))
-	if status, message := refusal(r, s.token, s.isLinkToPage(r)); status != 0 {
+	if status, message := refusal(r, s.token, s.isLinkToPage(r), s.comesBeforeSession(r)); status != 0 {
 		w.Header().Set("Connection", "close")
 		writeJSON(w, status, problem{message})
 		return

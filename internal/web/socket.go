@@ -12,7 +12,7 @@ import (
 // all the tabs of one origin six connections, which event streams would use up.
 func socket(path string, serve func(*websocket.Conn, *http.Request)) route {
 	return route{method: http.MethodGet, path: path, handle: func(w http.ResponseWriter, r *http.Request) {
-		conn, err := websocket.Accept(w, r, nil)
+		conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: r.Header.Values("Sec-WebSocket-Protocol")})
 		if err != nil {
 			return
 		}

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -100,7 +101,9 @@ func (r *reader) readStored(ctx context.Context) error {
 	}
 	s := r.scan(ids, r.query.FromSeq, until)
 	s.resumes = r.query.FromSeq > 0
-	if r.query.Tail > 0 {
+	if r.query.Tail > 0 && r.match != nil && !s.resumes {
+		return r.sendLastMatches(ctx, s)
+	} else if r.query.Tail > 0 {
 		if s.from, err = r.tailStart(ctx, s); err != nil {
 			return err
 		}
@@ -155,6 +158,32 @@ func (r *reader) tailStart(ctx context.Context, s scan) (uint64, error) {
 		missing -= len(matching)
 	}
 	return s.from, nil
+}
+
+// sendLastMatches keeps what it finds on its way back, since matches may lie far apart and a second walk costs as much.
+func (r *reader) sendLastMatches(ctx context.Context, s scan) error {
+	s.backward = true
+	var found []Entry
+	for b, err := range s.batches() {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for _, e := range slices.Backward(slices.Collect(r.lines(b, s.from))) {
+			e.Message = strings.Clone(e.Message)
+			found = append(found, e)
+		}
+		if len(found) >= r.query.Tail {
+			found = found[:r.query.Tail]
+			break
+		}
+	}
+	slices.Reverse(found)
+	for entries := range slices.Chunk(found, emitEntries) {
+		if err := r.emit(entries); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // lines yields the matching lines of b that are numbered from or above.

@@ -8,9 +8,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// macOS has no tags. There a unit follows the ids of parents.
-func setOwnTag(uint64) (undo func()) { return func() {} }
-
 func ownNiceness() int {
 	niceness, _ := unix.Getpriority(unix.PRIO_PROCESS, 0)
 	return niceness

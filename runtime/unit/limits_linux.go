@@ -6,16 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// setOwnTag does nothing under a hard limit that leaves no room for a tag.
-func setOwnTag(tag uint64) (undo func()) {
-	var before unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_LOCKS, &before) != nil {
-		return func() {}
-	}
-	_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: tag, Max: before.Max})
-	return func() { _ = unix.Setrlimit(unix.RLIMIT_LOCKS, &before) }
-}
-
 func ownNiceness() int {
 	// The system call returns 20 minus the niceness.
 	priority, _ := unix.Getpriority(unix.PRIO_PROCESS, 0)

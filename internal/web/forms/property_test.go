@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/paddock-run/paddock/internal/file/yamledit"
-	"github.com/paddock-run/paddock/internal/web"
 )
 
 // A handWritten is a file of one process, in a layout drawn at random. Each value holds a word that no other line has.
@@ -127,12 +126,13 @@ func (h *handWritten) change(entry yamledit.Map) (_ Change, want yamledit.Map, t
 }
 
 func TestAnyEditMeansWhatWasAskedAndKeepsEveryOtherLine(t *testing.T) {
+	target := Target{Kind: kindProcess, Name: "web"}
 	for seed := range uint64(3000) {
 		h := &handWritten{Rand: rand.New(rand.NewPCG(seed, 1))}
 		before := h.write()
-		change, want, touched := h.change(mapAt(before, web.path()...))
-		after, err := Edit{Target: web, Name: web.Name, Changes: []Change{change}}.apply(before, newScreen(before))
-		if got := mapAt(after, web.path()...); err != nil || !reflect.DeepEqual(got, want) {
+		change, want, touched := h.change(mapAt(before, target.path()...))
+		after, err := Edit{Target: target, Name: target.Name, Changes: []Change{change}}.apply(before, newScreen(before))
+		if got := mapAt(after, target.path()...); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d: %+v on\n%s\ngave %v\n%s", seed, change, before, err, after)
 		}
 		rest := string(after)

@@ -3,9 +3,13 @@ import "./preference";
 import { render } from "preact";
 import { LocationProvider } from "preact-iso/router";
 import { App } from "./App";
+import { signIn } from "./api";
 import { connect } from "./live";
+import { toastError } from "./parts/toast";
 
-connect();
+void signIn()
+  .catch(toastError)
+  .then(() => connect());
 render(
   <LocationProvider>
     <App />

@@ -26,7 +26,7 @@ function Tab({ session }: { session: Session }) {
     if (isCurrent) tab.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [isCurrent]);
   return (
-    <li ref={tab} class={session.exit ? "row tight ended" : "row tight"} aria-current={isCurrent || undefined}>
+    <li ref={tab} class={session.exit?.success === false ? "row tight ended" : "row tight"} aria-current={isCurrent || undefined}>
       <Button icon={SquareTerminal} tone="quiet" onClick={() => show(session)}>
         {name}
       </Button>

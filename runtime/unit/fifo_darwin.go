@@ -1,0 +1,3 @@
+package unit
+
+func shrink(int) {}

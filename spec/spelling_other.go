@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package spec
+
+func spelledOnDisk(path string) string { return path }
