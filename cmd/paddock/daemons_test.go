@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -37,7 +36,7 @@ func (w *world) awaitInFolder(name string, count int) (found []probes.Process) {
 
 func needTags(t *testing.T) {
 	t.Helper()
-	if runtime.GOOS != "linux" {
+	if isMacOrLike() {
 		t.Skip("only Linux has tags")
 	}
 }

@@ -48,6 +48,10 @@ func (f *faults) argument(i int) int { return (i+1)*1_000_000 + f.edits[i] }
 func (f *faults) save() {
 	text := "processes:\n"
 	for i, shape := range faultShapes {
+		if isMacOrLike() {
+			// With no tags, such a daemon is known only by its output.
+			shape = strings.NewReplacer(" >/dev/null 2>&1", "", " >&- 2>&-", "").Replace(shape)
+		}
 		if f.edits[i] > 0 {
 			text += fmt.Sprintf("  p%d: {%s, restart: always, max_restarts: 1000}\n", i, fmt.Sprintf(shape, f.argument(i)))
 		}

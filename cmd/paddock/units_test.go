@@ -77,6 +77,7 @@ func TestADescendantInAnotherSessionIsStopped(t *testing.T) {
 }
 
 func TestWhatHasDetachedIsNamedAndLeft(t *testing.T) {
+	needOrigins(t)
 	for name, file := range map[string]string{
 		"a daemon":       shellProcess("(setsid sleep 601 >/dev/null 2>&1 &); touch detached; sleep 600", "ready: {exec: test -f detached}"),
 		"scope: session": shellProcess("setsid sleep 601 & sleep 600", "stop: {scope: session}"),

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -203,13 +204,38 @@ func (w *world) awaitNewPID(id string, old int) (r api.Resource) {
 func (w *world) processes(prefix string) (found []probes.Process) {
 	table, err := probes.Snapshot()
 	must(w.t, err)
-	for _, p := range table.WithVariable("PADDOCK_DATA_DIR", w.data, 0) {
-		if strings.HasPrefix(strings.Join(probes.CommandLine(p.PID), " "), prefix) {
+	marked := table.WithVariable("PADDOCK_DATA_DIR", w.data, 0)
+	for _, p := range table.All() {
+		// A Mac hides the environment of some programs.
+		if isOurs := slices.Contains(marked, p) || isMacOrLike() && w.holds(p); isOurs && strings.HasPrefix(strings.Join(probes.CommandLine(p.PID), " "), prefix) {
 			found = append(found, p)
 		}
 	}
 	return found
 }
+
+// holds reports whether a process works in this world or, as its supervisor does from /, logs there.
+func (w *world) holds(p probes.Process) bool {
+	if dir := probes.WorkingDir(p.PID); dir != "/" || p.Name != "paddock" {
+		return strings.HasPrefix(dir+"/", w.root+"/")
+	}
+	log, isKnown := logOfProcess.Load(p.Identity)
+	if !isKnown {
+		log = probes.ErrorFile(p.PID)
+		logOfProcess.Store(p.Identity, log)
+	}
+	return strings.HasPrefix(log.(string), w.data+"/")
+}
+
+// logOfProcess spares a run of lsof for each look.
+var logOfProcess sync.Map
+
+func isMacOrLike() bool { return runtime.GOOS == "darwin" || !canReadEnvironments() }
+
+var canReadEnvironments = sync.OnceValue(func() bool {
+	_, isKnown := probes.Variable(os.Getpid(), "PATH")
+	return isKnown
+})
 
 func (w *world) awaitProcess(prefix string) probes.Process {
 	w.t.Helper()
@@ -374,7 +400,7 @@ func need(t *testing.T, program string) {
 // needOrigins skips a test of finding a process by its environment, tag or parent, of which the Mac-like mode knows none.
 func needOrigins(t *testing.T) {
 	t.Helper()
-	if _, isKnown := probes.Variable(os.Getpid(), "PATH"); !isKnown {
+	if !canReadEnvironments() {
 		t.Skip("in the Mac-like mode, nothing tells where a process came from")
 	}
 }
