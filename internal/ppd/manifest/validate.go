@@ -60,6 +60,9 @@ func (m *Manifest) validate() {
 		m.refuse("build", "build must be %s", argvs)
 	}
 	m.validateRequirements()
+	if admitted, _ := ParseRange(m.Requires); admitted.Lowest(openSince+"-0") == "" {
+		m.Problems = append(m.Problems, m.OlderProblems()...)
+	}
 }
 
 func (m *Manifest) validateRequirements() {
@@ -80,6 +83,30 @@ func (m *Manifest) validateRequirements() {
 	} else if _, err := ParseRange(m.Requires); err != nil {
 		m.refuse(key, `requirements.paseo must be an npm semver range such as ">=0.11.2", not %#v`, value)
 	}
+}
+
+// openSince is the release that brought name, icon and media, and began to ignore keys that it does not know.
+const openSince = "0.11.0"
+
+// AdmitsStrictPaseo reports whether the range admits a release that refuses name, icon, media and any unknown key.
+func (m Manifest) AdmitsStrictPaseo() bool {
+	admitted, _ := ParseRange(m.Requires)
+	oldest := admitted.Lowest("0.8.0")
+	return oldest != "" && Compare(oldest, openSince+"-0") < 0
+}
+
+// OlderProblems returns what only such a release refuses. If the range admits no other, they are among the Problems too.
+func (m Manifest) OlderProblems() (problems []Problem) {
+	if !m.AdmitsStrictPaseo() {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(m.Fields)) {
+		if !slices.Contains([]string{"id", "description", "requirements", "build"}, key) {
+			const format = `Paseo before %[1]s, which %[2]q admits, refuses the key %[3]q; remove it, or require ">=%[1]s"`
+			problems = append(problems, Problem{key, fmt.Sprintf(format, openSince, m.Requires, key)})
+		}
+	}
+	return problems
 }
 
 // UnknownKeys returns the keys that Paseo ignores, but for those like $comment.

@@ -34,9 +34,13 @@ func (p *precheck) checkMedia() {
 		}
 		p.checkAsset("media", entry)
 	}
-	if len(p.manifest.Media) == 0 {
-		p.add(Warn, "media", "there is no media; a plugin with an interface needs a screenshot of it")
-	} else if !hasImage {
+	const noMedia = "there is no media; a plugin with an interface needs a screenshot of it"
+	switch {
+	case len(p.manifest.Media) == 0 && p.manifest.AdmitsStrictPaseo():
+		p.add(Warn, "media", `%s, and then must require Paseo ">=0.11.0"`, noMedia)
+	case len(p.manifest.Media) == 0:
+		p.add(Warn, "media", noMedia)
+	case !hasImage:
 		p.add(Error, "media", "media has no image; add one, since the first is the card's thumbnail")
 	}
 	p.checkAsset("icon", p.manifest.Icon)
@@ -45,6 +49,9 @@ func (p *precheck) checkMedia() {
 func (p *precheck) checkAsset(area, name string) {
 	if !manifest.IsAssetPath(name) {
 		return
+	}
+	if clean := path.Clean(name); clean != name {
+		p.add(Error, area, "%s: the registry refuses a path with a . or an empty segment; write %s", name, clean)
 	}
 	root, _ := filepath.EvalSymlinks(p.plugin.Dir)
 	target, _ := filepath.EvalSymlinks(filepath.Join(root, name))

@@ -14,6 +14,10 @@ const overviewName = "OVERVIEW.md"
 const properNouns = ` Android Anthropic Apple Chrome Claude Codex Copilot Cursor Docker Excel Gemini Git Google Jira
 	Kubernetes Linear Linux Markdown Native Node Office Paseo Python React Slack Windows Word `
 
+// refusedCommands matches what the registry's validator takes for an install command. It looks across lines,
+// and also at the start of a longer word such as "adds". Each _ stands for JavaScript's white space.
+const refusedCommands = `(?i)\b(paseo_+plugin_+add|npm_+install|npm_+i(_|$))`
+
 // An overviewLint holds the registry's rules for a listing's page.
 type overviewLint struct {
 	install, fence, code, badge, tag, link, definition, heading, boilerplate *regexp.Regexp
@@ -24,7 +28,7 @@ type overviewLint struct {
 
 func lintOverview(text string) Findings {
 	l := overviewLint{
-		install:     regexp.MustCompile(`(?i)\b(paseo\s+plugin\s+(add|install)|npm\s+i(nstall)?|(pnpm|yarn|bun)\s+add)\b`),
+		install:     regexp.MustCompile(`(?i)\b(paseo\s+plugin\s+install|npm\s+i|(pnpm|yarn|bun)\s+(add|install))\b`),
 		fence:       regexp.MustCompile("^\\s*(`{3,}|~{3,})([^`]*)$"),
 		code:        regexp.MustCompile("``.*?``|`[^`]*`"),
 		badge:       regexp.MustCompile(`img\.shields\.io|badge\.fury\.io|/badge\.svg`),
@@ -35,6 +39,7 @@ func lintOverview(text string) Findings {
 		boilerplate: regexp.MustCompile(`(?i)^(install|installation|change ?log|contributing|licen[cs]e|badges?)$`),
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
+	text = l.refuseCommands(text)
 	openFence := ""
 	for line := range strings.SplitSeq(text, "\n") {
 		l.line++
@@ -59,16 +64,35 @@ func (l *overviewLint) report(level, format string, args ...any) {
 	l.findings.add(level, "overview", "%s:%d: %s", overviewName, l.line, fmt.Sprintf(format, args...))
 }
 
-// anywhere has the rules that hold inside a code fence too.
+// refuseCommands returns the text without them, and with the same lines, so that none is reported twice.
+func (l *overviewLint) refuseCommands(text string) string {
+	pattern := regexp.MustCompile(strings.ReplaceAll(refusedCommands, "_", `[\s\v\p{Z}\x{FEFF}]`))
+	var rest strings.Builder
+	end := 0
+	l.line = 1
+	for _, match := range pattern.FindAllStringIndex(text, -1) {
+		before, command := text[end:match[0]], text[match[0]:match[1]]
+		l.line += strings.Count(before, "\n")
+		l.report(Error, "the registry takes %q for an install command; remove or reword it, since the listing shows its own", strings.Join(strings.Fields(command), " "))
+		breaks := strings.Count(command, "\n")
+		rest.WriteString(before + "command " + strings.Repeat("\n", breaks))
+		l.line += breaks
+		end = match[1]
+	}
+	l.line = 0
+	return rest.String() + text[end:]
+}
+
+// anywhere has the rules that hold inside a code fence too. The validator accepts these, and only a reviewer may object.
 func (l *overviewLint) anywhere(line string) {
 	if strings.ContainsRune(line, '\u2014') {
-		l.report(Error, "an em dash; write a comma, a colon or two sentences")
+		l.report(Warn, "an em dash; write a comma, a colon or two sentences")
 	}
 	for _, command := range l.install.FindAllString(line, -1) {
-		l.report(Error, "an install command (%s); remove it, since the listing shows its own", command)
+		l.report(Warn, "an install command (%s); remove it, since the listing shows its own", command)
 	}
 	if strings.Contains(line, "<!--") {
-		l.report(Error, "an HTML comment; remove it")
+		l.report(Warn, "an HTML comment; remove it")
 	}
 }
 

@@ -72,7 +72,7 @@ func (p *precheck) checkManifest() {
 	if p.manifest.Description == "" && p.pkg.Description == "" {
 		p.add(Warn, "manifest", "there is no description; give one sentence in %s, or for npm in %s", manifest.File, manifest.PackageFile)
 	}
-	if p.manifest.Name == "" {
+	if p.manifest.Name == "" && !p.manifest.AdmitsStrictPaseo() {
 		p.add(Warn, "manifest", "there is no name, so the listing makes one from the id")
 	}
 }
