@@ -158,10 +158,10 @@ func (in *invocation) webOptions(ctx context.Context) (record daemon.Record, opt
 	switch record, err = in.runningDaemon(); {
 	case err != nil:
 		return record, options, err
-	case record.WebDist == nil:
-		return record, options, errors.New("this dev daemon was started with no build of the web UI; run `ppd daemon down`, then " + webui.HowToGetBuild)
 	case !record.Answers(ctx):
 		return record, options, fmt.Errorf("the dev daemon does not answer at %s; its output is in %s", record.URL, record.Output())
+	case !record.ServesWebUI(ctx):
+		return record, options, errors.New("this dev daemon serves no web UI; run `ppd daemon down`, then " + webui.HowToGetBuild)
 	}
 	options.URL = record.URL
 	options.Browser, err = webui.FindBrowser()

@@ -116,3 +116,19 @@ func TestWebSaysWhatIsWrongBeforeItStarts(t *testing.T) {
 	contains(t, w.with("PPD_BROWSER=/no/chrome").exits(1, webArgs()...).stderr, "correct PPD_BROWSER")
 	contains(t, w.with("PPD_BROWSER=", "CHROMIUM_EXECUTABLE_PATH=/no/chrome").exits(1, webArgs()...).stderr, "correct CHROMIUM_EXECUTABLE_PATH")
 }
+
+func TestWebTakesTheBuildThatPaseoCameWith(t *testing.T) {
+	needStandIn(t)
+	build, _ := filepath.Abs("testdata/webui")
+	w := newPaseoWorld(t, "").with("STANDIN_WEB="+build, "PPD_BROWSER=/no/chrome")
+	w.daemonUp()
+	// The browser is looked for only once the daemon has served the page.
+	contains(t, w.exits(1, webArgs()...).stderr, "correct PPD_BROWSER")
+
+	const packages = "npm/node_modules/@getpaseo/"
+	w.write(packages+"cli/bin/paseo", "#!/bin/sh\necho 0.12.0\n")
+	must(t, os.Chmod(w.path(packages+"cli/bin/paseo"), 0o755))
+	w.write(packages+"server/package.json", "{}")
+	w.write(packages+"server/dist/server/web-ui/index.html", "")
+	contains(t, w.try("ppd", "doctor", "--paseo", w.path(packages+"cli/bin/paseo")).stdout, packages+"server/dist/server/web-ui")
+}

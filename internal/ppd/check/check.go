@@ -150,8 +150,15 @@ func (p *plugin) manifestRow() Row {
 		}
 		f.fail("", "%s: it needs index.client.ts(x), index.server.ts(x), or both", why)
 	}
-	for _, key := range m.UnknownKeys() {
-		f.warn(place(key), "unknown key %q, which Paseo ignores", key)
+	for _, problem := range m.OlderProblems() {
+		if !slices.Contains(m.Problems, problem) {
+			f.warn(place(problem.Key), "%s", problem.Message)
+		}
+	}
+	if !m.AdmitsStrictPaseo() {
+		for _, key := range m.UnknownKeys() {
+			f.warn(place(key), "unknown key %q, which Paseo ignores", key)
+		}
 	}
 	return f.row("manifest", fmt.Sprintf("%s, requires paseo %s", m.ID, m.Requires))
 }

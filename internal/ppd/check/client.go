@@ -33,8 +33,10 @@ func Client(ctx context.Context, dir string, env guard.Env, paseoVersion string)
 	outcome := p.evaluate(ctx, b)
 	f := p.findingsOf(b, outcome)
 	verdict.Errors, verdict.Notes, verdict.Unchecked = append(verdict.Errors, f.failures...), append(verdict.Notes, f.warnings...), outcome.skipped
-	if p.icons().names == nil && len(outcome.Icons) > 0 {
-		verdict.Notes = append(verdict.Notes, "icon names were not checked: there is no Lucide list")
+	for _, icon := range outcome.Icons {
+		if doubt := p.icons().doubt(icon.Text); doubt != "" {
+			verdict.Notes = appendNew(verdict.Notes, at(b.placeOfStack(icon.Stack), doubt))
+		}
 	}
 	return verdict
 }

@@ -58,7 +58,7 @@ func (p *plugin) evaluateAs(ctx context.Context, b *bundle, rules version) *eval
 		return &evaluation{skipped: err.Error()}
 	}
 	if b.side == client {
-		input["icons"] = p.icons().names
+		input["icons"], input["iconsMayBeNewer"] = p.icons().accepted(), p.icons().mayBeNewer
 	}
 	if j.source, err = p.evaluator(); err != nil {
 		return &evaluation{skipped: err.Error()}

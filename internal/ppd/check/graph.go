@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
+
+	"github.com/paddock-run/paddock/internal/base/lazy"
 )
 
 // An edge is one import in the plugin's own source.
@@ -37,11 +39,22 @@ func keepImports(statement *regexp.Regexp, source string) string {
 			}
 		}
 		copy(kept, "import")
-		if statement.FindStringSubmatch(match)[1] != "" {
+		if statement.FindStringSubmatch(match)[1] != "" || bindsOnlyTypes(match) {
 			return string(kept) + typeMark
 		}
 		return string(kept)
 	})
+}
+
+var (
+	comment = lazy.Regexp(`//.*|(?s:/\*.*?\*/)`)
+	// In `{ type as x }`, type is a name like any other.
+	typeBindings = lazy.Regexp(`^\w+\s*\{(\s*type\s+[\w$]+(\s+as\s+[\w$]+)?\s*,?)+\s*\}`)
+)
+
+// bindsOnlyTypes is true of `import { type A, type B } from`, which Paseo treats as `import type`.
+func bindsOnlyTypes(statement string) bool {
+	return typeBindings().MatchString(comment().ReplaceAllString(statement, " "))
 }
 
 // reentry marks a resolution that a plugin asks for itself.

@@ -28,7 +28,7 @@ func FindHermes(env guard.Env, program, dir string, host *Host) string {
 	// Hermes is published for these alone.
 	platform := map[string]string{"darwin/arm64": "osx-bin", "darwin/amd64": "osx-bin", "linux/amd64": "linux64-bin"}[runtime.GOOS+"/"+runtime.GOARCH]
 	roots := []string{dir}
-	if host != nil && !host.isApp {
+	if host != nil && host.kind == checkout {
 		roots = append(roots, filepath.Join(host.Root, "packages/app"))
 	}
 	for _, root := range roots {

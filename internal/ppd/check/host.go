@@ -20,38 +20,48 @@ import (
 
 const (
 	modulesInCheckout = "packages/server/src/server/plugins"
-	modulesInApp      = "Contents/Resources/app.asar/node_modules/@getpaseo/server/dist/server/server/plugins"
+	modulesInServer   = "dist/server/server/plugins"
+	modulesInApp      = "Contents/Resources/app.asar/node_modules/@getpaseo/server/" + modulesInServer
 )
 
-// A Host is a copy of Paseo whose compiler can be used: the desktop app, or a checkout of its source.
+// A hostKind is a way in which Paseo is installed.
+type hostKind string
+
+const (
+	app        hostKind = "app"
+	checkout   hostKind = "checkout"
+	npmPackage hostKind = "npm package"
+)
+
+// A Host is a copy of Paseo whose compiler can be used: the desktop app, a checkout of its source, or its server from npm.
 type Host struct {
 	Root, Version string
-	isApp         bool
+	kind          hostKind
 	runtime       node.Runtime
 }
 
 func (h *Host) String() string {
-	kind := "checkout"
-	if h.isApp {
-		kind = "app"
-	}
-	return fmt.Sprintf("Paseo %s %s (%s)", cmp.Or(h.Version, "(unknown version)"), kind, h.Root)
+	return fmt.Sprintf("Paseo %s %s (%s)", cmp.Or(h.Version, "(unknown version)"), h.kind, h.Root)
 }
 
 func (h *Host) module(name string) string {
-	if h.isApp {
+	switch h.kind {
+	case app:
 		return filepath.Join(h.Root, modulesInApp, name+".js")
+	case npmPackage:
+		return filepath.Join(h.Root, modulesInServer, name+".js")
+	default:
+		return filepath.Join(h.Root, modulesInCheckout, name+".ts")
 	}
-	return filepath.Join(h.Root, modulesInCheckout, name+".ts")
 }
 
 // FindHost returns nil if there is none. A bad source or app is an error, and a bad variable only a warning.
-func FindHost(env guard.Env, source, app string) (host *Host, warnings []string, err error) {
+func FindHost(env guard.Env, source, appRoot string) (host *Host, warnings []string, err error) {
 	if source != "" {
 		host, err = checkoutAt(env, source)
 	}
-	if app != "" {
-		named, appErr := appAt(env, app)
+	if appRoot != "" {
+		named, appErr := appAt(env, appRoot)
 		host, err = cmp.Or(host, named), errors.Join(err, appErr)
 	}
 	if host != nil || err != nil {
@@ -69,8 +79,11 @@ func FindHost(env guard.Env, source, app string) (host *Host, warnings []string,
 		}
 		warnings = append(warnings, fmt.Sprintf("%s: %v", variable.name, err))
 	}
-	onPath, _ := paseo.Program(env, "paseo")
-	for _, root := range []string{paseo.AppOf(onPath), "/Applications/Paseo.app", filepath.Join(env["HOME"], "Applications/Paseo.app")} {
+	cli, _ := paseo.Find(env, "")
+	if host := packageBeside(env, cli); host != nil {
+		return host, warnings, nil
+	}
+	for _, root := range []string{paseo.AppOf(cli), "/Applications/Paseo.app", filepath.Join(env["HOME"], "Applications/Paseo.app")} {
 		if host, err := appAt(env, root); root != "" && err == nil {
 			return host, warnings, nil
 		}
@@ -78,9 +91,24 @@ func FindHost(env guard.Env, source, app string) (host *Host, warnings []string,
 	return nil, warnings, nil
 }
 
+// packageBeside returns the server that a CLI from npm brings, or nil. Nobody asked for it, so one that cannot be used is passed over.
+func packageBeside(env guard.Env, cli string) *Host {
+	root := paseo.ServerOf(cli)
+	runtime, err := node.Find(env)
+	if root == "" || err != nil {
+		return nil
+	}
+	pkg, _ := manifest.ReadPackage(root)
+	h := &Host{Root: root, Version: pkg.Version, kind: npmPackage, runtime: runtime}
+	if manifest.Compare(h.Version, firstVersion) < 0 || !exists(h.module("compiler")) || !exists(h.module("bundle-evaluator")) {
+		return nil
+	}
+	return h
+}
+
 func checkoutAt(env guard.Env, root string) (*Host, error) {
 	root, _ = filepath.Abs(root)
-	h := &Host{Root: root, runtime: node.Runtime{Bin: filepath.Join(root, "node_modules/.bin/tsx"), Env: env}}
+	h := &Host{Root: root, kind: checkout, runtime: node.Runtime{Bin: filepath.Join(root, "node_modules/.bin/tsx"), Env: env}}
 	if !exists(h.module("compiler")) || !exists(h.runtime.Bin) {
 		return nil, fmt.Errorf("%s is not a usable Paseo checkout: it needs %s/compiler.ts and node_modules/.bin/tsx (run npm ci there)", root, modulesInCheckout)
 	}
@@ -98,7 +126,7 @@ func checkoutAt(env guard.Env, root string) (*Host, error) {
 
 func appAt(env guard.Env, root string) (*Host, error) {
 	root, _ = filepath.Abs(root)
-	h := &Host{Root: root, isApp: true, runtime: node.OfApp(env, root)}
+	h := &Host{Root: root, kind: app, runtime: node.OfApp(env, root)}
 	if !exists(filepath.Join(root, "Contents/Resources/app.asar")) || !exists(h.runtime.Bin) {
 		return nil, fmt.Errorf("%s is not a Paseo desktop app: it needs Contents/Resources/app.asar and the Paseo Helper", root)
 	}
@@ -113,7 +141,7 @@ func appAt(env guard.Env, root string) (*Host, error) {
 func (p *plugin) compileWithHost(ctx context.Context, own map[string]*bundle) (Row, map[string]*bundle) {
 	const id = "paseo-compile"
 	if p.Host == nil {
-		why := "there is no Paseo app, and PASEO_SOURCE names no checkout"
+		why := "there is no Paseo app or npm package, and PASEO_SOURCE names no checkout"
 		if p.Approx {
 			why = "--approx turns Paseo's own compiler off"
 		}

@@ -58,6 +58,7 @@ func TestWithPaseosCompiler(t *testing.T) {
 		"manifest error": {app: true, old: "return dir", edited: `throw new Error("bad key")`, want: []string{"FAIL paseo-compile Paseo manifest failed: bad key"}},
 		"compile error":  {app: true, server: "// refuse\n" + plainServer, want: []string{"FAIL paseo-compile Paseo compile failed: index.server.ts:1:4: refused"}},
 		"timeout":        {app: true, old: "return dir", edited: "for (;;);", want: []string{"FAIL paseo-compile within 1s"}},
+		"an empty home":  {app: true, old: "return dir", edited: `if (!process.env.HOME.includes("paddock-check-")) throw new Error("in the user's home")`, want: []string{"PASS paseo-compile"}},
 		"no cleanup":     {app: true, server: "export default function f() {}", want: []string{"FAIL server-eval must return a cleanup"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -86,13 +87,33 @@ func TestWithPaseosCompiler(t *testing.T) {
 
 func TestFindHost(t *testing.T) {
 	root, empty := standIn(t, "", ""), t.TempDir()
-	if host, warnings, err := FindHost(guard.Env{"PASEO_SOURCE": empty, "PASEO_APP": root}, "", ""); err != nil || !host.isApp || len(warnings) != 1 {
+	if host, warnings, err := FindHost(guard.Env{"PASEO_SOURCE": empty, "PASEO_APP": root}, "", ""); err != nil || host.kind != app || len(warnings) != 1 {
 		t.Errorf("a bad variable gave %v, %q, %v", host, warnings, err)
 	}
-	if host, _, err := FindHost(guard.Env{"PASEO_SOURCE": root}, "", root); err != nil || !host.isApp {
+	if host, _, err := FindHost(guard.Env{"PASEO_SOURCE": root}, "", root); err != nil || host.kind != app {
 		t.Errorf("a flag lost to a variable: %v, %v", host, err)
 	}
 	if _, _, err := FindHost(guard.Env{"PASEO_APP": root}, empty, ""); err == nil {
 		t.Error("a bad flag gave no error")
 	}
+}
+
+func TestTheCompilerBesideACLIFromNPM(t *testing.T) {
+	dir, prefix, options := t.TempDir(), t.TempDir(), testOptions(t)
+	const cli, server = "node_modules/@getpaseo/cli/", "node_modules/@getpaseo/cli/node_modules/@getpaseo/server/"
+	write(t, prefix, cli+"bin/paseo", "")
+	write(t, prefix, server+"package.json", `{"type": "module", "version": "0.5.0"}`)
+	must(t, os.CopyFS(filepath.Join(prefix, server, modulesInServer), os.DirFS(filepath.Join(standIn(t, "", ""), modulesInApp))))
+	options.Env["PASEO_BIN"] = filepath.Join(prefix, "paseo")
+	must(t, os.Symlink(filepath.Join(prefix, cli, "bin/paseo"), options.Env["PASEO_BIN"]))
+	if host, _, _ := FindHost(options.Env, "", ""); host != nil && host.kind == npmPackage {
+		t.Errorf("%s is too old to be used", host)
+	}
+
+	write(t, prefix, server+"package.json", `{"type": "module", "version": "0.14.1"}`)
+	write(t, dir, "paseo-plugin.json", manifestFor(">=0.11.2"))
+	write(t, dir, "index.server.ts", `export default function f() { return () => {} }`)
+	write(t, dir, "index.client.ts", `export default function f(c) { return c.addSettingsScreen({ id: "a", title: "A", icon: "Hand" }) }`)
+	options.Host, _, _ = FindHost(options.Env, "", "")
+	expect(t, Run(t.Context(), dir, options), "PASS paseo-compile Paseo 0.14.1 npm package", "PASS server-eval Paseo's evaluator ran", "PASS lucide-icons")
 }

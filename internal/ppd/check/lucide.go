@@ -1,40 +1,109 @@
 package check
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/internal/ppd/manifest"
+	"github.com/paddock-run/paddock/internal/ppd/paseo"
 )
 
 const (
 	lucideTypes = "lucide-react-native/dist/types/lucide-react-native.d.ts"
-	webBundles  = "Contents/Resources/app-dist/_expo/static/js/web/index-*.js"
+	// webBundles is below a build of the web UI.
+	webBundles = "_expo/static/js/web/index-*.js"
+
+	// droppedBrands were icons of Lucide until its 1.0, which Paseo has by brandsDroppedBy.
+	droppedBrands   = "Chrome Chromium Codepen Codesandbox Dribbble Facebook Figma Framer Instagram Linkedin Pocket RailSymbol Slack Trello Twitch Twitter Youtube"
+	brandsDroppedBy = "0.12.0"
+	iconsHeading    = "\n== Names ==\n"
 )
 
-// An iconList holds the names that the app knows. With none, names are not judged.
+// shippedIcons holds Lucide's licence, then iconsHeading, then the names. TestShippedIcons writes it.
+//
+//go:embed lucide.txt
+var shippedIcons string
+
+// An iconList holds the names that the app knows.
 type iconList struct {
 	names []string
+	// dropped are names that only the older of the admitted apps may know.
+	dropped []string
+	// mayBeNewer is true if the app is newer than the list.
+	mayBeNewer bool
 	// from says whose they are, and problem why they are not the host's.
 	from, problem string
 }
 
+func (l iconList) accepted() []string { return slices.Concat(l.names, l.dropped) }
+
+var iconForm = lazy.Regexp(`^[A-Z][A-Za-z0-9]*$`)
+
+// doubt is "" for a name that is surely right, or surely wrong.
+func (l iconList) doubt(name string) string {
+	switch {
+	case slices.Contains(l.names, name):
+		return ""
+	case slices.Contains(l.dropped, name):
+		return fmt.Sprintf("Lucide has dropped the icon %s, so Paseo refuses it from %s on", name, brandsDroppedBy)
+	case l.mayBeNewer && iconForm().MatchString(name):
+		return fmt.Sprintf("unknown Lucide icon %s; Paseo refuses it, unless its Lucide is newer than paddock's", name)
+	}
+	return ""
+}
+
+// suggest finds the icon that is meant by a name in the form of Lucide's website, such as arrow-up.
+func (l iconList) suggest(name string) string {
+	joined := strings.ReplaceAll(name, "-", "")
+	if i := slices.IndexFunc(l.names, func(known string) bool { return strings.EqualFold(known, joined) }); i >= 0 {
+		return "; write " + l.names[i]
+	}
+	return ""
+}
+
+// withAliases gives each icon the three names that Lucide exports it by.
+func withAliases(icons string) (names []string) {
+	for name := range strings.FieldsSeq(icons) {
+		names = append(names, name, name+"Icon", "Lucide"+name)
+	}
+	return names
+}
+
 func (p *plugin) findIcons() (list iconList) {
-	if h := p.Host; h != nil {
-		expected := "node_modules/" + lucideTypes
-		if h.isApp {
-			list.names, expected = iconsOfApp(h.Root), "Lucide's exports in "+webBundles
-		} else {
-			list.names = iconsOfTypes(findInstalled(filepath.Join(h.Root, "packages/app"), lucideTypes))
+	if p.Host != nil {
+		list = p.Host.icons()
+	}
+	if list.names == nil {
+		_, icons, _ := strings.Cut(shippedIcons, iconsHeading)
+		list.names, list.from, list.mayBeNewer = withAliases(icons), "paddock's own list", p.versions.client.Beyond != ""
+		if manifest.Compare(p.versions.client.Name, brandsDroppedBy) < 0 {
+			list.dropped = withAliases(droppedBrands)
 		}
-		if list.from = "the " + h.String(); list.names != nil {
-			return list
-		}
+	}
+	// The app draws these two itself.
+	list.names = appendNew(appendNew(list.names, "Github"), "Gitlab")
+	return list
+}
+
+func (h *Host) icons() iconList {
+	list, expected := iconList{from: "the " + h.String()}, ""
+	switch h.kind {
+	case app:
+		list.names, expected = iconsOfWebBuild(filepath.Join(h.Root, paseo.WebInApp)), "Lucide's exports in "+paseo.WebInApp+"/"+webBundles
+	case checkout:
+		list.names, expected = iconsOfTypes(findInstalled(filepath.Join(h.Root, "packages/app"), lucideTypes)), "node_modules/"+lucideTypes
+	case npmPackage:
+		list.names = iconsOfWebBuild(filepath.Join(h.Root, paseo.WebInServer))
+	}
+	if list.names == nil && expected != "" {
 		list.problem = fmt.Sprintf("could not read the icons of %s: expected %s", list.from, expected)
 	}
-	list.names, list.from = iconsOfTypes(findInstalled(p.dir, lucideTypes)), "the plugin's own lucide-react-native, which may differ from the app's"
 	return list
 }
 
@@ -58,8 +127,8 @@ func iconsOfTypes(path string) (names []string) {
 	return names
 }
 
-// iconsOfApp reads the exports of the Metro module that holds Lucide's first icon.
-func iconsOfApp(root string) (names []string) {
+// iconsOfWebBuild reads the exports of the Metro module that holds Lucide's first icon.
+func iconsOfWebBuild(root string) (names []string) {
 	export := regexp.MustCompile(`defineProperty\([\w$]+,"([A-Z]\w*)",\{enumerable:!0,get:function\(\)\{return [\w$]+\.default\}\}\)`)
 	dir := filepath.Join(root, filepath.Dir(webBundles))
 	files, _ := os.ReadDir(dir)
@@ -92,11 +161,16 @@ func (p *plugin) iconsRow(b, replica *bundle, outcome *evaluation) Row {
 	isUnknown := func(name string) bool {
 		isNew := !slices.Contains(seen, name)
 		seen = appendNew(seen, name)
-		return isNew && list.names != nil && !slices.Contains(list.names, name)
+		return isNew && !slices.Contains(list.names, name)
 	}
 	for _, icon := range outcome.Icons {
-		if isUnknown(icon.Text) {
-			f.fail(b.placeOfStack(icon.Stack), "unknown Lucide icon %s in a contribution, which Paseo refuses", icon.Text)
+		if !isUnknown(icon.Text) {
+			continue
+		}
+		if place, doubt := b.placeOfStack(icon.Stack), list.doubt(icon.Text); doubt != "" {
+			f.warn(place, "%s", doubt)
+		} else {
+			f.fail(place, "unknown Lucide icon %s in a contribution, which Paseo refuses%s", icon.Text, list.suggest(icon.Text))
 		}
 	}
 	// The compiled code has one form for props and keys, and few comments.
@@ -110,8 +184,6 @@ func (p *plugin) iconsRow(b, replica *bundle, outcome *evaluation) Row {
 	}
 	if list.problem != "" {
 		f.warn("", "%s", list.problem)
-	} else if list.names == nil {
-		return Row{ID: id, Status: Skip, Message: "no Lucide list (use the app or a checkout, or install lucide-react-native as a devDependency); icons seen: " + listOrNone(seen)}
 	}
 	return f.row(id, fmt.Sprintf("%d icon name(s) valid against %d Lucide icons of %s", len(seen), len(list.names), list.from))
 }

@@ -11,6 +11,7 @@ const (
 	// firstVersion brought the client and server entries.
 	firstVersion = "0.8.0"
 	// baseVersion is the oldest release whose rules are known in full, and newestVersion the newest.
+	// Of later ones, only what features lists is known.
 	baseVersion, newestVersion = "0.11.2", "0.15.4"
 
 	loweredClasses = "lowered classes"
@@ -34,6 +35,10 @@ func features() map[string]string {
 		"0.13.0-beta.2": {"client.addAgentPanel", "optional panel context"},
 		"0.14.0-0":      {"server.addHook"},
 		"0.15.0-0":      {loweredClasses},
+		"0.16.0-0": {
+			"client.addComposerItem", "client.addNewWorkspaceItem", "client.addSidebarView", "client.addWorkspaceRowBadgeItem",
+			"client.subscribe", "client.composers", "sidebar colors",
+		},
 	} {
 		for _, name := range names {
 			since[name] = version

@@ -43,8 +43,20 @@ func (r Record) Members() []probes.Process {
 
 // Answers reports whether the daemon itself answers HTTP. With no web UI, that is a 404.
 func (r Record) Answers(ctx context.Context) bool {
+	status := r.statusOfPage(ctx)
+	return status != 0 && status < http.StatusInternalServerError
+}
+
+// ServesWebUI asks the daemon, since it may have a build that paddock did not find.
+func (r Record) ServesWebUI(ctx context.Context) bool {
+	status := r.statusOfPage(ctx)
+	return status != 0 && status < http.StatusBadRequest
+}
+
+// statusOfPage is 0 if there is no answer.
+func (r Record) statusOfPage(ctx context.Context) int {
 	if !r.Listening() {
-		return false
+		return 0
 	}
 	client := http.Client{
 		Timeout: 2 * time.Second, Transport: &http.Transport{DisableKeepAlives: true},
@@ -53,10 +65,10 @@ func (r Record) Answers(ctx context.Context) bool {
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
 	response, err := client.Do(request)
 	if err != nil {
-		return false
+		return 0
 	}
 	defer response.Body.Close()
-	return response.StatusCode < http.StatusInternalServerError
+	return response.StatusCode
 }
 
 // AwaitReady returns once the daemon answers, or says why it never will.

@@ -13,7 +13,7 @@ import (
 func (m Machine) compiler(context.Context) (string, string) {
 	host, warnings, _ := check.FindHost(m.Env, "", "")
 	if host == nil {
-		return Warn, strings.Join(append(warnings, "esbuild, as an APPROXIMATION; for Paseo's own, install the app or set PASEO_SOURCE"), "; ")
+		return Warn, strings.Join(append(warnings, "esbuild, as an APPROXIMATION; for Paseo's own, install the app or @getpaseo/cli, or set PASEO_SOURCE"), "; ")
 	} else if len(warnings) > 0 {
 		return Warn, strings.Join(append(warnings, host.String()), "; ")
 	}

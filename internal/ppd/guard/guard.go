@@ -51,10 +51,12 @@ func Target(port int, url string) error {
 func Config(port int, webDist string) map[string]any {
 	type object = map[string]any
 	off := object{"enabled": false}
-	features := object{"dictation": off, "voiceMode": off}
+	// With no folder given, a daemon serves the build that it came with, if any.
+	webUI := object{"enabled": true}
 	if webDist != "" {
-		features["webUi"] = object{"enabled": true, "distDir": webDist}
+		webUI["distDir"] = webDist
 	}
+	features := object{"dictation": off, "voiceMode": off, "webUi": webUI}
 	return object{
 		"version": 1, "pluginsEnabled": true, "features": features,
 		// The relay is on unless it is turned off.

@@ -21,6 +21,12 @@ const KnownVersion = "0.12.0"
 // programInApp is where the desktop app keeps its CLI.
 const programInApp = "/Contents/Resources/bin/paseo"
 
+// Where the desktop app, and the server's package from npm, keep the build of the web UI.
+const (
+	WebInApp    = "Contents/Resources/app-dist"
+	WebInServer = "dist/server/web-ui"
+)
+
 // ErrNotFound says that Paseo is not installed.
 var ErrNotFound = errors.New("the Paseo CLI is not installed; get the app from https://paseo.sh or run `npm install -g @getpaseo/cli`, or set PASEO_BIN to it")
 
@@ -56,6 +62,34 @@ func AppOf(bin string) string {
 	return ""
 }
 
+// ModuleFolders returns the folders that the imports of a CLI from npm come from, nearest first.
+func ModuleFolders(bin string) (folders []string) {
+	path, err := filepath.EvalSymlinks(bin)
+	if bin == "" || err != nil {
+		return nil
+	}
+	for path != filepath.Dir(path) {
+		if path = filepath.Dir(path); filepath.Base(path) != "node_modules" {
+			folders = append(folders, filepath.Join(path, "node_modules"))
+		}
+	}
+	return folders
+}
+
+// ServerOf returns the folder of the package @getpaseo/server that a CLI from npm runs, or "".
+func ServerOf(bin string) string {
+	if AppOf(bin) != "" {
+		return ""
+	}
+	for _, folder := range ModuleFolders(bin) {
+		root := filepath.Join(folder, "@getpaseo/server")
+		if _, err := os.Stat(filepath.Join(root, "package.json")); err == nil {
+			return root
+		}
+	}
+	return ""
+}
+
 // FindWeb returns the folder of the web UI's build, which is "" if there is none.
 func FindWeb(env guard.Env, named, bin string) (string, error) {
 	holdsPage := func(dir string) bool {
@@ -65,7 +99,11 @@ func FindWeb(env guard.Env, named, bin string) (string, error) {
 	if named != "" && !holdsPage(named) {
 		return "", fmt.Errorf("%s holds no index.html; give --web-dist a build of Paseo's web UI", named)
 	}
-	for _, dir := range []string{named, env["PASEO_WEB_UI_DIST_DIR"], cmp.Or(AppOf(bin), "/Applications/Paseo.app") + "/Contents/Resources/app-dist"} {
+	candidates := []string{named, env["PASEO_WEB_UI_DIST_DIR"]}
+	if server := ServerOf(bin); server != "" {
+		candidates = append(candidates, filepath.Join(server, WebInServer))
+	}
+	for _, dir := range append(candidates, filepath.Join(cmp.Or(AppOf(bin), "/Applications/Paseo.app"), WebInApp)) {
 		if holdsPage(dir) {
 			return filepath.Abs(dir)
 		}

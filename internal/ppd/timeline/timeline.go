@@ -46,16 +46,6 @@ func clientOf(env guard.Env, bin string) (runtime node.Runtime, folders []string
 	if app := paseo.AppOf(bin); app != "" {
 		return node.OfApp(env, app), []string{filepath.Join(app, "Contents/Resources/app.asar/node_modules")}, nil
 	}
-	path, err := filepath.EvalSymlinks(bin)
-	if err != nil {
-		return runtime, nil, err
-	}
-	// These are the folders that the CLI's own imports come from.
-	for path != filepath.Dir(path) {
-		if path = filepath.Dir(path); filepath.Base(path) != "node_modules" {
-			folders = append(folders, filepath.Join(path, "node_modules"))
-		}
-	}
 	runtime, err = node.Find(env)
-	return runtime, folders, err
+	return runtime, paseo.ModuleFolders(bin), err
 }

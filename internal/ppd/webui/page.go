@@ -20,7 +20,7 @@ import (
 )
 
 // HowToGetBuild is the remedy for a daemon that serves no web UI.
-const HowToGetBuild = "install Paseo's desktop app, which has one, or give `ppd daemon up` a build with --web-dist DIR or PASEO_WEB_UI_DIST_DIR"
+const HowToGetBuild = "install Paseo's desktop app or a recent @getpaseo/cli, which both have one, or give `ppd daemon up` a build with --web-dist DIR or PASEO_WEB_UI_DIST_DIR"
 
 var errClosed = errors.New("the browser closed before the last step; run it again, and leave its window open")
 

@@ -41,7 +41,10 @@ type config struct {
 		}
 	}
 	Features struct {
-		WebUI struct{ DistDir string }
+		WebUI struct {
+			Enabled bool
+			DistDir string
+		}
 	}
 	PluginsEnabled bool
 }
@@ -115,9 +118,9 @@ func serve(home string) {
 	_ = http.Serve(listener, routes)
 }
 
-// servePage answers any path with the app's one page, if there is a web build.
+// servePage answers any path with the app's one page, if there is a web build. STANDIN_WEB names one that it came with.
 func (d *daemon) servePage(w http.ResponseWriter, r *http.Request) {
-	if dist := d.Features.WebUI.DistDir; dist == "" {
+	if dist := cmp.Or(d.Features.WebUI.DistDir, os.Getenv("STANDIN_WEB")); dist == "" || !d.Features.WebUI.Enabled {
 		http.NotFound(w, r)
 	} else {
 		http.ServeFile(w, r, filepath.Join(dist, "index.html"))

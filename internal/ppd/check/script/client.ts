@@ -62,6 +62,12 @@ const filePanel: is.Rule = (value) =>
 
 const color = is.must("# and 3, 6 or 8 hex digits", (value) => is.matches(/^#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})$/i, value));
 const colorNames = ["background", "foreground", "raised", "control", "border", "mutedForeground", "ring"];
+const laterColorNames = ["sidebar", "sidebarHover", "sidebarSelected", "surface3", "surface4", "foregroundExtraMuted"];
+const colors = is.exactly({
+  ...Object.fromEntries(colorNames.map((name) => [name, color])),
+  ...Object.fromEntries(laterColorNames.map((name) => [name, is.addedWith("sidebar colors", color)])),
+  accent: is.optional(color),
+});
 const theme = is.exactly({
   id: is.anything,
   name: is.all(
@@ -69,7 +75,7 @@ const theme = is.exactly({
     is.must("at most 60 characters", (value) => typeof value !== "string" || value.trim().length <= 60),
   ),
   appearance: is.oneOf("light", "dark"),
-  colors: is.exactly({ ...Object.fromEntries(colorNames.map((name) => [name, color])), accent: is.optional(color) }),
+  colors,
 });
 
 const itemTypes = is.oneOf("user_message", "assistant_message", "reasoning", "tool_call", "todo", "error", "compaction");
@@ -87,6 +93,10 @@ export const methods: Record<string, is.Method> = {
     invalid: "sidebar item id",
     rule: is.shape({ title: label, icon, surface: (value, path) => is.id(is.trimmed(value), path) }),
   },
+  addSidebarView: { what: "sidebar view", rule: is.shape({ title: label, Component: is.component }) },
+  addWorkspaceRowBadgeItem: { what: "workspace row badge item", rule: is.shape({ title: label, icon, Component: is.component }) },
+  addComposerItem: { what: "composer item", rule: is.shape({ Component: is.component }) },
+  addNewWorkspaceItem: { what: "new workspace item", rule: is.shape({ Component: is.component }) },
   addSettingsScreen: { what: "settings screen", rule: is.shape({ title: label, icon }) },
   addWorkspacePanel: { what: "workspace panel", rule: is.shape({ ...panel, context: panelContext }) },
   addAgentPanel: { what: "workspace panel", rule: is.shape(panel) },
@@ -145,7 +155,19 @@ export const methods: Record<string, is.Method> = {
 };
 
 /** The members of the context that register nothing. */
-export const services = ["paseo", "rpc", "hosts", "openSettings", "openScreen", "openSurface", "openPanel", "playAudio", "i18n"];
+export const services = [
+  "paseo",
+  "rpc",
+  "hosts",
+  "openSettings",
+  "openScreen",
+  "openSurface",
+  "openPanel",
+  "playAudio",
+  "i18n",
+  "subscribe",
+  "composers",
+];
 
 /** What is wrong with a registration once the contribution has returned. */
 export function afterSetup(method: string, fields: is.Fields, claimed: Set<string>): string[] {

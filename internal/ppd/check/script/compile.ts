@@ -1,9 +1,11 @@
 // Compiles a plugin with Paseo's own modules, and writes the outcome to a file.
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { moveHome } from "./machine";
 
 type Input = {
   dir: string;
+  home: string;
   resultFile: string;
   entries: { client: string | null; server: string | null };
   modules: { manifest: string; compiler: string; evaluator: string };
@@ -11,6 +13,7 @@ type Input = {
 type Failure = { message?: string; errors?: { text: string; location?: { file: string; line: number; column: number } }[] };
 
 const input: Input = JSON.parse(readFileSync(0, "utf8"));
+moveHome(input.home);
 
 async function internal(path: string, name: string) {
   const expected = `expected ${path} to export the function ${name}`;

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, idPattern, type Method, matches, trimmed } from "./rules";
+import { type Fields, fieldsOf, idPattern, isAboutUnknownName, type Method, matches, trimmed } from "./rules";
 import { note, offers, refuse, state, unknown } from "./state";
 import { fieldOf, isStub, stub } from "./stub";
 
@@ -23,9 +23,9 @@ export function makeContext(side: string, rules: Rules) {
     const claims = isStub(given) ? [] : (spec.claims?.(name, fields) ?? [`${spec.what} ${name}`]);
     const broken = (value: Fields) =>
       spec.rule(value, "").flatMap((problem) => {
-        // These are in Paseo's own words. A newer Paseo may have eased any other rule.
-        if (/^(Unknown|File panel) /.test(problem)) return [problem];
-        return unknown(`${spec.what} ${name}: ${problem}`);
+        const inPaseosWords = /^(Unknown|File panel) /.test(problem);
+        const text = inPaseosWords ? problem : `${spec.what} ${name}: ${problem}`;
+        return isAboutUnknownName(problem) ? unknown(text) : [text];
       });
     refuse([
       ...(matches(spec.pattern ?? idPattern, given) ? [] : [`Invalid ${spec.invalid ?? `${spec.what} ${key}`}: ${name}`]),

@@ -4,12 +4,12 @@ import { createRequire, isBuiltin } from "node:module";
 import { pathToFileURL } from "node:url";
 import * as client from "./client";
 import { makeContext } from "./context";
-import { excuse, isolate } from "./machine";
+import { excuse, isolate, watchGlobals } from "./machine";
 import { hostModule, missingModule } from "./modules";
 import { fieldsOf } from "./rules";
 import * as server from "./server";
 import { type Note, note, state, type Version } from "./state";
-import { awaits } from "./stub";
+import { awaits, stubUses } from "./stub";
 import { watchHandles } from "./watch";
 
 type Input = {
@@ -21,7 +21,8 @@ type Input = {
   version: Version;
   hostModules: string[];
   stubbed: string[] | null;
-  icons: string[] | null;
+  icons?: string[];
+  iconsMayBeNewer?: boolean;
   /** Paseo's own bundle-evaluator module. */
   evaluator: string;
 };
@@ -95,14 +96,16 @@ function allViolations(): Note[] {
   return [...first, ...state.violations];
 }
 
-function judgeThrow(error: unknown, stage: "bundle" | "contribution"): never {
+function judgeThrow(error: unknown, stage: "bundle" | "contribution", usedStub: boolean): never {
   const text = String(error);
   const absent = [...state.absent].find(([name]) => error instanceof TypeError && text.split(/[^\w$]+/).includes(name));
   const unavailable = evaluateWithPaseo
     ? /^Error: Cannot find module '([^/.][^']*)'/.exec(text)?.[1]
     : fieldsOf(error).unavailable;
   const thrown = describe(error, `the ${stage} threw`);
-  const doubt = excuse(error, side) || (side === "client" && stage === "contribution" ? "the host's modules are stubs here" : "");
+  // No stub can make a name undefined.
+  const mayBeStub = side === "client" && stage === "contribution" && usedStub && !(error instanceof ReferenceError);
+  const doubt = excuse(error, side) || (mayBeStub ? "the host's modules are stubs here" : "");
   if (state.violations.some((violation) => text.includes(violation.text))) result.failures.push(...allViolations());
   else if (absent) result.failures.push({ ...thrown, text: absent[1] });
   else if (evaluateWithPaseo && /must default export a function/.test(text)) result.noDefault = true;
@@ -115,15 +118,17 @@ function judgeThrow(error: unknown, stage: "bundle" | "contribution"): never {
 }
 
 function attempt<T>(stage: "bundle" | "contribution", work: () => T): T {
+  const usesBefore = stubUses();
   try {
     return work();
   } catch (error) {
-    return judgeThrow(error, stage);
+    return judgeThrow(error, stage, stubUses() > usesBefore);
   }
 }
 
-Object.assign(state, { version: input.version, knownIcons: input.icons ? new Set(input.icons) : undefined });
+Object.assign(state, { version: input.version, knownIcons: new Set(input.icons), iconsMayBeNewer: input.iconsMayBeNewer });
 isolate(input.home);
+if (side === "client") watchGlobals();
 process.exit = (code) => {
   result.failures.push(note(`it called process.exit(${code ?? ""})`));
   return finish();

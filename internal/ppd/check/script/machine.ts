@@ -3,11 +3,16 @@ import os from "node:os";
 import { fieldsOf } from "./rules";
 import { state } from "./state";
 
-/** Gives the plugin an empty home, since without PASEO_HOME it would turn to the real ~/.paseo. */
+/** Without PASEO_HOME, a plugin and Paseo's compiler both turn to ~/.paseo. Workers and children inherit this. */
+export function moveHome(home: string): void {
+  process.env.HOME = home;
+  for (const name of Object.keys(process.env)) if (/^XDG_\w+_HOME$/.test(name)) delete process.env[name];
+}
+
+/** Gives the plugin an empty home, and notes whether it looks there. */
 export function isolate(home: string): void {
   const { env } = process;
-  env.HOME = home;
-  for (const name of Object.keys(env)) if (/^XDG_\w+_HOME$/.test(name)) delete env[name];
+  moveHome(home);
   const looked = () => {
     state.doubt ||= "it looked for its home or Paseo's, which are empty here";
   };
@@ -24,14 +29,30 @@ export function isolate(home: string): void {
   });
 }
 
+const appGlobals = "window|self|navigator|\\w+AnimationFrame|\\w+IdleCallback|XMLHttpRequest|FileReader|alert|__DEV__";
+const browserGlobals =
+  `document|location|history|screen|\\w+Storage|indexedDB|matchMedia|getComputedStyle|getSelection|\\w+EventListener
+  |dispatchEvent|customElements|inner(Width|Height)|devicePixelRatio|speechSynthesis|\\w*Element|Node|NodeFilter|CSS\\w*|DOM\\w+|\\w+Event
+  |\\w+Observer|Audio\\w*|Image|Notification|Worker|EventSource|FontFace`.replace(/\s/g, "");
+
+/** Notes a read such as globalThis.document, which gives undefined here, so that the error does not name it. */
+export function watchGlobals(): void {
+  const lacked = new RegExp(`^(${appGlobals}|${browserGlobals})$`);
+  const get = (target: object, name: string | symbol, receiver: unknown) => {
+    if (lacked.test(String(name))) state.doubt ||= `it looked for the global ${String(name)}, which Node lacks`;
+    return Reflect.get(target, name, receiver);
+  };
+  Object.setPrototypeOf(globalThis, new Proxy(Object.getPrototypeOf(globalThis), { get }));
+}
+
 const lacking = (names: string) => new RegExp(`\\b(${names})\\)? is not (defined|a function)`);
 
 /** Why Paseo might not see this error, or "". */
 export function excuse(error: unknown, side: string): string {
   const text = String(error);
   const { syscall, pid, requireStack } = fieldsOf(error);
-  const ofApp = lacking("window|self|navigator|\\w+AnimationFrame|XMLHttpRequest|__DEV__");
-  const ofBrowser = lacking("document|location|\\w+Storage|matchMedia|addEventListener|HTML\\w*Element|\\w+Observer|Audio\\w*");
+  const ofApp = lacking(appGlobals);
+  const ofBrowser = lacking(browserGlobals);
   if (/hoststub|on proxy/.test(text)) return "it used a value from a stub of the host";
   if (syscall || pid || requireStack || /macOS|darwin|Windows|win32|Linux/.test(text)) return "it depends on the machine";
   if (side === "client" && ofApp.test(text)) return "the app has globals that Node lacks";

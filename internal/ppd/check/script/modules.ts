@@ -1,6 +1,6 @@
 // Stand-ins for the modules that Paseo gives to a bundle.
 import { type Fields, matches, namePattern, trimmed } from "./rules";
-import { offers, refuse, state } from "./state";
+import { offers, refuse, state, unknown } from "./state";
 import { isStub, stub, stubModule } from "./stub";
 
 const identity = (value: unknown) => value;
@@ -17,7 +17,8 @@ function defineSettings(definition: Fields) {
   if (!isStub(version) && !(Number.isInteger(version) && Number(version) >= 1)) {
     refuse([`settings ${id}: version must be a whole number from 1`]);
   }
-  if (scope !== "host" && !state.version.beyond) refuse([`settings ${id}: scope must be "host"`]);
+  const badScope = `settings ${id}: scope must be "host"`;
+  if (scope !== "host" && !isStub(scope)) refuse(typeof scope === "string" ? unknown(badScope) : [badScope]);
   return definition;
 }
 

@@ -72,6 +72,13 @@ export const oneOf =
     return typeof value === "string" ? problems.map((problem) => `${problem}, not "${value}"`) : problems;
   };
 
+/** Whether a problem is a key that exactly() does not know, or a value that oneOf() does not. A newer Paseo may add those. */
+export const isAboutUnknownName = (problem: string) => / has the unknown key | must be one of .*, not "/.test(problem);
+
+/** A key that is optional from the release that brings a feature, and refused before it. */
+export const addedWith = (feature: string, rule: Rule): Rule =>
+  optional((value, path) => (has(feature) ? rule(value, path) : [`${path} needs Paseo ${state.version.lacks[feature]}`]));
+
 /** Allows more from the release that brings a feature. */
 export const orWith =
   (feature: string, test: (value: unknown) => boolean, rule: Rule): Rule =>
@@ -96,7 +103,8 @@ export const lucideName: Rule = (value, path) => {
   if (problems.length > 0 || isStub(value)) return problems;
   const name = String(value).trim();
   state.icons.push(note(name));
-  return state.knownIcons?.has(name) === false ? [`Unknown Lucide icon: ${name}`] : [];
+  const isKnown = state.knownIcons?.has(name) ?? true;
+  return isKnown || (state.iconsMayBeNewer && /^[A-Z][A-Za-z0-9]*$/.test(name)) ? [] : [`Unknown Lucide icon: ${name}`];
 };
 
 const svgFaults: [RegExp, string][] = [

@@ -14,6 +14,8 @@ export type Version = {
 export const state = {
   version: { name: "", lacks: {} } as Version,
   knownIcons: undefined as Set<string> | undefined,
+  /** The app may have icons that the list lacks. Go warns of those. */
+  iconsMayBeNewer: false,
   icons: [] as Note[],
   /** The features that the plugin depends on, or looked for. */
   asked: new Set<string>(),
@@ -49,7 +51,7 @@ export function refuse(problems: string[]): void {
   if (!state.collecting) throw new Error(problems[0]);
 }
 
-/** Refuses what the rules do not know, unless Paseo is newer than they are. */
+/** Refuses a name, key or choice that the rules do not know, unless Paseo is newer than they are. */
 export function unknown(problem: string): string[] {
   if (!state.version.beyond) return [problem];
   state.warnings.push(note(`${problem}; the rules end at Paseo ${state.version.beyond}, and ${state.version.name} may allow it`));

@@ -4,6 +4,10 @@ const stubs = new WeakSet<object>();
 const maxReads = 2_000_000;
 let reads = 0;
 let strings = 0;
+let calls = 0;
+
+/** Rises with each read or call of a stub. */
+export const stubUses = () => reads + calls;
 
 /** An awaited stub stays pending, since a loop over pages of stubs would never end. A cleanup gets some answers. */
 export const awaits = { allowed: 0, pending: false };
@@ -78,7 +82,10 @@ export function stub(lookup?: Lookup): unknown {
   const self: object = new Proxy(target, {
     get,
     set: (_, key, value) => Boolean(written.set(key, value)),
-    apply: () => stub(),
+    apply() {
+      calls++;
+      return stub();
+    },
     construct: (_, __, made) => (made === self ? stub() : Object.create(made.prototype)),
     // esbuild's interop copies own keys only, but it keeps the prototype.
     getPrototypeOf: () => (Object.isExtensible(target) ? new Proxy({}, { get }) : Function.prototype),
