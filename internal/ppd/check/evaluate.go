@@ -32,16 +32,29 @@ type evaluation struct {
 	skipped string
 }
 
-// evaluate judges a bundle by the rules for its side, and then by the oldest that the plugin admits, if those could differ.
+// evaluate judges a bundle by the rules for its side. Where those of the latest or the oldest release that the plugin
+// admits could differ, it tries them too: what one release loads and another refuses is a warning.
 func (p *plugin) evaluate(ctx context.Context, b *bundle) *evaluation {
 	current, oldest := p.versions.of(b.side), p.versions.oldest
 	outcome := p.evaluateAs(ctx, b, current)
+	comesLater := func(feature string) bool { return !current.has(feature) && p.versions.latest.has(feature) }
+	if b.side == client && len(outcome.Failures) > 0 && slices.ContainsFunc(outcome.Asked, comesLater) {
+		later := p.evaluateAs(ctx, b, p.versions.latest)
+		if len(later.Failures) == 0 {
+			return p.warnOf(later, b, current, outcome.Failures)
+		}
+	}
 	differs := func(feature string) bool { return current.has(feature) && !oldest.has(feature) }
 	if len(outcome.Failures)+len(outcome.Warnings) > 0 || outcome.NoDefault || !slices.ContainsFunc(outcome.Asked, differs) {
 		return outcome
 	}
-	for _, failure := range p.evaluateAs(ctx, b, oldest).Failures {
-		failure.Text = fmt.Sprintf("Paseo %s, which %q admits, would reject this %s: %s", oldest.Name, p.manifest.Requires, b.side, failure.Text)
+	return p.warnOf(outcome, b, oldest, p.evaluateAs(ctx, b, oldest).Failures)
+}
+
+// warnOf adds to an outcome what an older release refuses.
+func (p *plugin) warnOf(outcome *evaluation, b *bundle, older version, failures []note) *evaluation {
+	for _, failure := range failures {
+		failure.Text = fmt.Sprintf("Paseo %s, which %q admits, would reject this %s: %s", older.Name, p.manifest.Requires, b.side, failure.Text)
 		outcome.Warnings = append(outcome.Warnings, failure)
 	}
 	return outcome

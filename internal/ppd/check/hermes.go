@@ -106,7 +106,7 @@ func (p *plugin) hermesVM(ctx context.Context, b *bundle) Row {
 	if err != nil {
 		return Row{ID: id, Status: Skip, Message: err.Error()}
 	}
-	input, _ := json.Marshal(map[string]any{"bundle": b.code, "version": p.versions.client, "hostModules": hostModules(client), "stubbed": b.stubbed})
+	input, _ := json.Marshal(map[string]any{"bundle": b.code, "version": p.versions.latest, "hostModules": hostModules(client), "stubbed": b.stubbed})
 	ctx, cancel := context.WithTimeout(ctx, p.EvalTimeout)
 	defer cancel()
 	output, err := p.runHermes(ctx, program, fmt.Sprintf("(function(input) {\n%s\n})(%s);", source, input))

@@ -13,6 +13,8 @@ const (
 	// baseVersion is the oldest release whose rules are known in full, and newestVersion the newest.
 	// Of later ones, only what features lists is known.
 	baseVersion, newestVersion = "0.11.2", "0.15.4"
+	// lastFeatures is the last release in features.
+	lastFeatures = "0.16.0"
 
 	loweredClasses = "lowered classes"
 	svgFiles       = "svg files"
@@ -74,16 +76,23 @@ func (v version) has(feature string) bool { return v.Lacks[feature] == "" }
 type versions struct {
 	// What client or server refuses is a failure, and what only oldest refuses is a warning.
 	client, server, oldest version
+	// latest has every known feature that the range admits. A client that it loads is not failed for the sake of an older app.
+	latest version
 }
 
 func chooseVersions(requires, host string) versions {
 	admitted, _ := manifest.ParseRange(requires)
 	oldest := cmp.Or(admitted.Lowest(firstVersion), baseVersion)
 	if admitted.Admits(host) {
-		return versions{versionOf(host), versionOf(host), versionOf(oldest)}
+		return versions{client: versionOf(host), server: versionOf(host), oldest: versionOf(oldest), latest: versionOf(host)}
 	}
 	client := cmp.Or(admitted.Lowest(baseVersion), oldest)
-	return versions{versionOf(client), versionOf(cmp.Or(admitted.Lowest(newestVersion), client)), versionOf(oldest)}
+	server := cmp.Or(admitted.Lowest(newestVersion), client)
+	v := versions{client: versionOf(client), server: versionOf(server), oldest: versionOf(oldest)}
+	v.latest = versionOf(cmp.Or(admitted.Lowest(lastFeatures), server))
+	// An open range alone does not excuse a misspelt name.
+	v.latest.Beyond = v.client.Beyond
+	return v
 }
 
 func (v versions) of(side string) version {
