@@ -1,20 +1,39 @@
-import { existsSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 export const REAL_DAEMON_PORT = "6767";
-function installedBrowser() {
+// In the order of `ppd web`, so that a test and a screenshot see the same browser.
+const browsers = [
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "chromium",
+    "chromium-browser",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+function canRun(path) {
+    try {
+        accessSync(path, constants.X_OK);
+        return true;
+    }
+    catch {
+        return false;
+    }
+}
+function lookPath(name) {
     const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-    return ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
-        .flatMap((name) => folders.map((folder) => join(folder, name)))
-        .concat("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
-        .find((path) => existsSync(path));
+    return (name.includes("/") ? [name] : folders.map((folder) => join(folder, name))).find(canRun);
+}
+/** The browser that is named, else an installed one. */
+export function findBrowser(named) {
+    const name = named || process.env.PPD_BROWSER || process.env.CHROMIUM_EXECUTABLE_PATH;
+    return name ? (lookPath(name) ?? name) : browsers.map(lookPath).find(Boolean);
 }
 /** Starts the browser that is named, else an installed one, else Playwright's own. */
 export async function startBrowser(headed, named) {
     const { chromium } = await import("playwright-core").catch((cause) => {
         throw new Error("PaseoWeb needs Playwright; run `npm install -D playwright-core`", { cause });
     });
-    const { PPD_BROWSER, CHROMIUM_EXECUTABLE_PATH } = process.env;
-    const executablePath = named || PPD_BROWSER || CHROMIUM_EXECUTABLE_PATH || installedBrowser() || chromium.executablePath();
+    const executablePath = findBrowser(named) ?? chromium.executablePath();
     if (!existsSync(executablePath)) {
         throw new Error(`there is no browser at ${executablePath}; install Chrome or Chromium, or set PPD_BROWSER to its path`);
     }
