@@ -159,3 +159,15 @@ func TestADevDaemonWithoutPaseoIsBlocked(t *testing.T) {
 	own, _, _ := strings.Cut(os.Getenv("PATH"), ":")
 	contains(t, w.with("PATH="+own).exits(1, "up", "-d").stderr, "blocked", "the Paseo CLI is not installed", "https://paseo.sh")
 }
+
+func TestASaveCostsFourCallsToPaseo(t *testing.T) {
+	needStandIn(t)
+	w := newPaseoWorld(t, "dev_daemons: {dev: {plugins: [hello], workspace: .}}")
+	w.writePlugin("hello", "hello", "")
+	w.run("up", "-d")
+	home := w.in(strings.TrimPrefix(w.daemonStatus().Record.Home, w.root))
+	before := home.read("calls.jsonl")
+	w.writePlugin("hello", "hello", `console.log("saved")`)
+	w.eventually("it is reloaded", func() bool { return strings.Contains(w.run("logs", "dev").stdout, "(reloaded)") })
+	equal(t, "calls", strings.Count(strings.TrimPrefix(home.read("calls.jsonl"), before), "\n"), 4)
+}

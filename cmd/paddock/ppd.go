@@ -143,7 +143,7 @@ func ppdPaseoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "paseo", ArgsUsage: "-- ARG...",
 		Usage:       "run the Paseo CLI against the dev daemon",
-		Description: examples("ppd paseo -- plugin logs hello", "any command of Paseo's; --home and --host are refused"),
+		Description: examples("ppd paseo -- plugin logs hello", "--home, --host and changes to the daemon's settings are refused"),
 		Flags:       []cli.Flag{daemonNameFlag()},
 		// All from the first argument on is Paseo's.
 		StopOnNthArg: new(1),
@@ -151,6 +151,9 @@ func ppdPaseoCommand() *cli.Command {
 			args := in.Args().Slice()
 			if _, err := guard.Pinned(args, ""); err != nil || len(args) == 0 {
 				return cmp.Or(err, needArgs(in.Command, 1, -1))
+			}
+			if err := guard.KeepsConfig(args); err != nil {
+				return err
 			}
 			record, err := in.runningDaemon()
 			var cmd *exec.Cmd

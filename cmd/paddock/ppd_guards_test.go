@@ -158,6 +158,9 @@ func TestGuardScrubsPinsAndIsolates(t *testing.T) {
 		inside.refused("ppd always targets its own dev daemon", append([]string{"ppd", "paseo", "--", "status"}, args...)...)
 	}
 	inside.refused("6767", "ppd", "paseo", "--", "daemon", "restart", "--port=06767")
+	for _, args := range []string{"daemon config set daemon.relay.enabled true", "-o json daemon pair", "--json restart", "daemon set-password", "onboard"} {
+		inside.refused("isolate the dev daemon", append([]string{"ppd", "paseo", "--"}, strings.Fields(args)...)...)
+	}
 
 	home := w.in(strings.TrimPrefix(record.Home, w.root))
 	for line := range strings.Lines(home.read("calls.jsonl")) {
@@ -165,7 +168,7 @@ func TestGuardScrubsPinsAndIsolates(t *testing.T) {
 		must(t, json.Unmarshal([]byte(line), &call))
 		want := []string{"PASEO_HOME=" + record.Home}
 		if call.Args[0] == "daemon" {
-			want = append(want, fmt.Sprint("PASEO_LISTEN=127.0.0.1:", record.Port), "PASEO_NODE_ENV=test")
+			want = append(want, fmt.Sprint("PASEO_LISTEN=127.0.0.1:", record.Port), "PASEO_LOG_CONSOLE_LEVEL=warn", "PASEO_NODE_ENV=test")
 		}
 		equal(t, fmt.Sprint("the variables of ", call.Args), fmt.Sprint(call.Variables), fmt.Sprint(want))
 		if end := slices.Index(call.Args, "--"); end >= 0 {

@@ -99,7 +99,7 @@ func TestPrecheckLooksAtGit(t *testing.T) {
 	contains(t, w.exits(1, "check").all(), "is not committed", "would send the plugin back")
 	w.write("sub/OVERVIEW.md", "npm install it")
 	w.shell("git add .; git commit -qm Sub; git push -q origin main")
-	contains(t, w.exits(1, "release", "patch").all(), "OVERVIEW.md:1: an install command")
+	contains(t, w.exits(1, "release", "patch").all(), "OVERVIEW.md:1: the registry takes")
 	w.write("sub/OVERVIEW.md", "Fine.")
 	w.shell("git remote set-url origin https://ann:secret@example.com/notes")
 	text := w.run("check").all()

@@ -120,7 +120,7 @@ func TestWebSaysWhatIsWrongBeforeItStarts(t *testing.T) {
 func TestWebTakesTheBuildThatPaseoCameWith(t *testing.T) {
 	needStandIn(t)
 	build, _ := filepath.Abs("testdata/webui")
-	w := newPaseoWorld(t, "").with("STANDIN_WEB="+build, "PPD_BROWSER=/no/chrome")
+	w := newPaseoWorld(t, "processes: {}").with("STANDIN_WEB="+build, "PPD_BROWSER=/no/chrome")
 	w.daemonUp()
 	// The browser is looked for only once the daemon has served the page.
 	contains(t, w.exits(1, webArgs()...).stderr, "correct PPD_BROWSER")

@@ -70,9 +70,10 @@ func (in *instance) survey(ctx context.Context, l launch) (repairs []kind.Repair
 		}
 	}
 	for _, source := range sources {
-		if from, differs := standing(source, install.Find(plugins, source.ID), known[source.ID]); differs {
+		present := install.Find(plugins, source.ID)
+		if from, differs := standing(source, present, known[source.ID]); differs {
 			repairs = append(repairs, kind.Repair{FieldChange: reconcile.FieldChange{Path: "plugins." + source.ID, From: from, To: new(paseo.Running)}, Apply: func(ctx context.Context) error {
-				return in.install(ctx, cli, source)
+				return in.install(ctx, cli, source, present)
 			}})
 		}
 	}
@@ -100,7 +101,7 @@ func digestOf(source install.Source) string {
 	return digest
 }
 
-func (in *instance) install(ctx context.Context, cli paseo.CLI, source install.Source) error {
+func (in *instance) install(ctx context.Context, cli paseo.CLI, source install.Source, present *paseo.Plugin) error {
 	if source.Dir == fakeagent.Dir(cli.Home) {
 		if err := fakeagent.Write(cli.Home); err != nil {
 			return err
@@ -108,7 +109,7 @@ func (in *instance) install(ctx context.Context, cli paseo.CLI, source install.S
 	}
 	// Taken first, so that a change during the install is seen after it.
 	now := installed{Digest: digestOf(source), Seen: in.record.Get().Installed[source.ID].Seen}
-	result, err := install.Install(ctx, cli, source)
+	result, err := install.Over(ctx, cli, source, present)
 	if err != nil {
 		return err
 	}

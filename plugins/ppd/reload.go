@@ -42,6 +42,10 @@ func (in *instance) reloadChanged() {
 		if rec.Stopping || !rec.Converged || err == nil && rec.Problem == "" && !slices.ContainsFunc(sources, changed) {
 			return
 		}
+		// A save says nothing of the workspace, and to ask about it takes a slow call.
+		if rec.Problem == "" {
+			rec.Launch.Workspace = ""
+		}
 		if problem := in.converge(in.ctx, rec.Launch); in.ctx.Err() == nil {
 			in.change(func(rec *record) { rec.Problem = problem })
 		}

@@ -33,6 +33,29 @@ func Pinned(args []string, home string) ([]string, error) {
 	return slices.Insert(slices.Clone(args), end, "--home", home), nil
 }
 
+// KeepsConfig refuses the commands of Paseo's that would change a dev daemon's settings, or start it with others.
+// Those settings are what keeps it on loopback, off the relay and away from the user's skills.
+func KeepsConfig(args []string) error {
+	var words []string
+	for i, arg := range args {
+		isFormat := i > 0 && (args[i-1] == "-o" || args[i-1] == "--format")
+		if !strings.HasPrefix(arg, "-") && !isFormat {
+			words = append(words, arg)
+		}
+	}
+	words = append(words, "", "", "")
+	changes := slices.Contains([]string{"start", "restart", "onboard", "pair"}, words[0])
+	if words[0] == "daemon" {
+		readsConfig := words[1] == "config" && (words[2] == "get" || words[2] == "")
+		changes = !readsConfig && !slices.Contains([]string{"", "help", "status", "stop", "reload"}, words[1])
+	}
+	if changes {
+		return api.Refusef("refusing `paseo %s`: it could undo the settings that isolate the dev daemon; for a fresh one, run `ppd daemon down` and `up`",
+			strings.TrimSpace(strings.Join(words[:2], " ")))
+	}
+	return nil
+}
+
 // ReadOnlyADB refuses every adb command but those that look at a phone, or forward a dev daemon's port to it.
 func ReadOnlyADB(args []string) error {
 	switch strings.Join(args, " ") {

@@ -37,6 +37,8 @@ func (e Env) ForHome(home string) Env {
 func (e Env) ForDaemon(home string, port int, webDist string) Env {
 	own := e.ForHome(home)
 	own["PASEO_LISTEN"] = Address(port)
+	// At its usual level it prints several lines of JSON for each of paddock's own calls.
+	own["PASEO_LOG_CONSOLE_LEVEL"] = "warn"
 	if mode, set := e["PASEO_NODE_ENV"]; set {
 		own["PASEO_NODE_ENV"] = mode
 	}

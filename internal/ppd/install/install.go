@@ -114,7 +114,12 @@ func Install(ctx context.Context, cli paseo.CLI, source Source) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	result, present := Result{ID: source.ID, Action: "installed"}, Find(plugins, source.ID)
+	return Over(ctx, cli, source, Find(plugins, source.ID))
+}
+
+// Over is Install for a caller that has just listed the plugins, since each call takes seconds. present may be nil.
+func Over(ctx context.Context, cli paseo.CLI, source Source, present *paseo.Plugin) (Result, error) {
+	result := Result{ID: source.ID, Action: "installed"}
 	var failure error
 	if present != nil && source.Repository == "" && present.IsFrom(source.Dir) {
 		result.Action, failure = "reloaded", cli.Reload(ctx, source.ID)
@@ -128,7 +133,8 @@ func Install(ctx context.Context, cli paseo.CLI, source Source) (Result, error) 
 		}
 	}
 	// The exit code says little, and its error may have no message: the list has both status and cause.
-	if plugins, err = paseo.Plugins[paseo.Plugin](ctx, cli); err != nil {
+	plugins, err := paseo.Plugins[paseo.Plugin](ctx, cli)
+	if err != nil {
 		return result, err
 	}
 	result.Status = Unknown
