@@ -169,7 +169,7 @@ func TestUpdateSaysWhatIsInItsWay(t *testing.T) {
 	contains(t, w.exits(1, "ppd", "registry", "update", "--registry", ".").stderr, "not a checkout of getpaseo/plugins")
 	fork.write("stray", "")
 	contains(t, w.update(1), "uncommitted changes")
-	w.write("OVERVIEW.md", "<!-- -->")
+	w.write("OVERVIEW.md", "Run npm install.")
 	contains(t, w.update(1), "FAIL  overview")
 	w.shell("git checkout -q .")
 

@@ -45,7 +45,7 @@ func TestPluginReleaseNeedsConsent(t *testing.T) {
 
 func TestPluginReleaseBlockers(t *testing.T) {
 	w := newPluginRepository(t, "not: valid")
-	w.write("OVERVIEW.md", "<!-- -->")
+	w.write("OVERVIEW.md", "Run npm install.")
 	w.shell("git push -q origin HEAD:refs/tags/v1.3.0")
 	contains(t, w.exits(1, "ppd", "release", "minor", "--dry-run").stderr, "not clean", "v1.3.0 already exists on origin", "registry precheck: OVERVIEW.md:1")
 	w.shell("git commit -qam Comment")
