@@ -17,6 +17,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// ListenersAreUnique is true here: equal Listeners are the very same socket.
+const ListenersAreUnique = true
+
 // A socketName is the inode by which a socket shows among open descriptors.
 type socketName = uint64
 

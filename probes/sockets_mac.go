@@ -15,6 +15,9 @@ import (
 	"github.com/paddock-run/paddock/probes/internal/macformat"
 )
 
+// ListenersAreUnique is false here, since a later socket on the same address gives an equal Listener.
+const ListenersAreUnique = false
+
 // A socketName is its address and port.
 type socketName = netip.AddrPort
 

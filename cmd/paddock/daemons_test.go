@@ -198,6 +198,7 @@ func TestAStopDoesNotEnterAnotherPaddock(t *testing.T) {
 }
 
 func TestALeftScriptIsNamed(t *testing.T) {
+	needOrigins(t)
 	w := newWorld(t, shellProcess("(setsid sh flush.sh hunter2 >/dev/null 2>&1 &); exec sleep 600", "ready: {exec: test -f begun}"))
 	w.write("flush.sh", "touch begun; until test -f enough; do sleep 0.05; done")
 	w.run("up", "-d")

@@ -47,8 +47,8 @@ func TestOwnershipIsRanked(t *testing.T) {
 	elsewhere.stranger(byName)
 	w.wantOwner(byName, "unmanaged")
 
-	contains(t, w.exits(3, "ports", "stop", strconv.Itoa(inShared)).stderr, "refused:", "ambiguous")
-	equal(t, "the ambiguous port is held", listening(inShared), true)
+	// Whichever resource it resembles, it is one stranger.
+	contains(t, w.run("ports", "stop", strconv.Itoa(inShared)).stdout, "is free")
 	pid := w.pid("direct")
 	contains(t, w.run("ports", "stop", strconv.Itoa(inRepo)).stdout, "is free")
 	hinted.wait()

@@ -41,7 +41,7 @@ func TestAWrapperThatExitsIsStillRunning(t *testing.T) {
 		"no marker":     `setsid env -u PADDOCK_UNIT fixture serve & exit 0`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "silent setsid" || name == "double fork" {
+			if name == "nohup" || name == "silent setsid" || name == "double fork" {
 				needOrigins(t)
 			}
 			w := newWorld(t, shellProcess(script, "port: auto"))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,7 +73,7 @@ func (in *instance) checkListenersAreOurs(port int, listeners []probes.Listener)
 		return err
 	}
 	proof := portProof{listeners: listeners}
-	if runtime.GOOS != "linux" {
+	if !probes.ListenersAreUnique {
 		proof.holders = probes.Owners(listeners)
 	}
 	if in.proofs == nil {
