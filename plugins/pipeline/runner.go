@@ -100,8 +100,10 @@ func (r *Runner) Run(ctx context.Context, stages []spec.Step) []api.StepResult {
 
 func (r *Runner) runStage(ctx context.Context, steps []spec.Step) []api.StepResult {
 	results, keys := make([]api.StepResult, len(steps)), make([]string, len(steps))
+	stamps := make([]string, len(steps))
 	var needs []string
 	for i, step := range steps {
+		stamps[i] = r.stamp(step)
 		if keys[i] = r.cacheKey(ctx, step); !r.NoCache && r.hasPassed(step, keys[i]) {
 			results[i] = api.StepResult{Name: Label(step), Status: api.StepCached, Reason: new("unchanged since it passed")}
 		} else {
@@ -128,13 +130,18 @@ func (r *Runner) runStage(ctx context.Context, steps []spec.Step) []api.StepResu
 			if results[i] = r.runStep(ctx, step, unmet, held, false); r.FailFast && results[i].Status == api.StepFailed {
 				cancel(errors.New("a step beside it failed"))
 			}
-			showing.Lock()
 			defer showing.Unlock()
 			held.moveTo(r.Display.Begin(Label(step)))
 			r.Display.End(results[i])
 		})
 	}
 	group.Wait()
+	for i, step := range steps {
+		// A pass says nothing of files that were written meanwhile.
+		if keys[i] != "" && results[i].Status == api.StepPassed && (r.stamp(step) != stamps[i] || r.cacheKey(context.WithoutCancel(ctx), step) != keys[i]) {
+			keys[i] = ""
+		}
+	}
 	r.remember(steps, keys, results)
 	return results
 }
