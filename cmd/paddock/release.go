@@ -44,6 +44,7 @@ func releaseFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "dry-run", Usage: "print every command, and change nothing"},
 		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask before public steps"},
 		&cli.BoolFlag{Name: "abort", Usage: "undo the tag, commit and edits of an unfinished release"},
+		&cli.BoolFlag{Name: "force", Usage: "with --abort: undo it although a public step was started"},
 		jsonFlag(),
 	}
 }
@@ -51,6 +52,9 @@ func releaseFlags() []cli.Flag {
 func needReleaseArgs(in *invocation) error {
 	if in.Bool("abort") {
 		return needArgs(in.Command, 0, 1)
+	}
+	if in.Bool("force") {
+		return api.Usagef("--force goes only with --abort; no flag lifts a blocker")
 	}
 	return needArgs(in.Command, 1, 1)
 }
@@ -78,7 +82,7 @@ func releaseProject(ctx context.Context, in *invocation) error {
 // withRelease opens a project's release, and aborts it or hands it to run.
 func (in *invocation) withRelease(ctx context.Context, project api.Selection, options release.Options, run func(*release.Release) error) error {
 	options.NewRunner = func() *pipeline.Runner { return in.pipeline(project) }
-	options.DryRun, options.Command = in.Bool("dry-run"), in.FullName()
+	options.DryRun, options.Force, options.Command = in.Bool("dry-run"), in.Bool("force"), in.FullName()
 	r, err := release.Open(ctx, options)
 	if err != nil {
 		return err

@@ -78,7 +78,7 @@ func (c *Call) Run(ctx context.Context, args ...string) error {
 	// It stays in this process group, so that it can use the terminal.
 	cmd := exec.Command(program)
 	cmd.Args, cmd.Dir = args, c.Dir
-	cmd.Env = append(slices.Clone(c.Env), StepVariable+"="+t.Marker, RunVariable+"="+c.runner.watchdog.watch(t))
+	cmd.Env = append(slices.Clone(c.Env), StepVariable+"="+t.Marker, RunVariable+"="+c.runner.watchdog.watch(t, c.runner.Lock))
 	cmd.Stdout, cmd.Stderr = output, output
 	if c.alone && term.IsTerminal(int(os.Stdin.Fd())) {
 		cmd.Stdin = os.Stdin

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -42,6 +43,8 @@ type Runner struct {
 	Variables map[string]string
 	Builtins  map[string]Builtin
 	Display   Display
+	// Lock, if it is set, is a locked file that stays open until the steps are gone, even if this process is killed.
+	Lock *os.File
 
 	stack    stack
 	watchdog watchdog
@@ -130,6 +133,7 @@ func (r *Runner) runStage(ctx context.Context, steps []spec.Step) []api.StepResu
 			if results[i] = r.runStep(ctx, step, unmet, held, false); r.FailFast && results[i].Status == api.StepFailed {
 				cancel(errors.New("a step beside it failed"))
 			}
+			showing.Lock()
 			defer showing.Unlock()
 			held.moveTo(r.Display.Begin(Label(step)))
 			r.Display.End(results[i])

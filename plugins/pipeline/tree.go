@@ -96,12 +96,15 @@ type watchdog struct {
 }
 
 // watch tells the watchdog of a tree that is about to start, and returns the marker of the run.
-func (w *watchdog) watch(t tree) string {
+func (w *watchdog) watch(t tree, lock *os.File) string {
 	w.once.Do(func() {
 		w.marker = rand.Text()
 		self, err := os.Executable()
 		cmd := exec.Command(self, WatchdogCommand, w.marker)
 		cmd.Args[0], cmd.Dir, cmd.SysProcAttr = "paddock", "/", &syscall.SysProcAttr{Setsid: true}
+		if lock != nil {
+			cmd.ExtraFiles = []*os.File{lock}
+		}
 		if err == nil {
 			w.leash, err = cmd.StdinPipe()
 		}

@@ -39,6 +39,11 @@ func (r *Release) Abort(ctx context.Context) (Undoing, error) {
 	if err != nil {
 		return undoing, err
 	}
+	if attempted := strings.Join(r.journal.Attempted, ", "); attempted != "" && !r.options.Force {
+		return undoing, api.Refusef("%s may be public, since %s was started; finish with `%s %s`, or if nothing was published, use `%[3]s --abort --force`",
+			r.tag(), attempted, r.options.Command, r.journal.Version)
+	}
+	undoing.Warnings = append(undoing.Warnings, r.leftovers(ctx, commit)...)
 	actions, err := r.planUncommit(ctx, commit)
 	if err != nil {
 		return undoing, err
@@ -82,7 +87,7 @@ func (r *Release) refuseIfPublic(ctx context.Context, commit string) error {
 		return nil
 	}
 	theirs, err := r.onOrigin(ctx, r.tagRef())
-	if err != nil && r.journal.hasBegun(usesPush) {
+	if err != nil && (r.journal.hasBegun(usesPush) || r.journal.hasBegun(usesGitHub)) {
 		return api.Refusef("cannot tell whether the push of %s arrived (%v); try again once origin answers", r.tag(), err)
 	}
 	if theirs != "" && theirs == r.repo.Ask(ctx, "rev-parse", "--quiet", "--verify", r.tagRef()) {
@@ -94,15 +99,37 @@ func (r *Release) refuseIfPublic(ctx context.Context, commit string) error {
 	return nil
 }
 
+// leftovers words what an abort does not undo.
+func (r *Release) leftovers(ctx context.Context, commit string) (warnings []string) {
+	for _, name := range r.journal.Attempted {
+		warnings = append(warnings, "whatever "+name+" has published stays public")
+	}
+	if r.repo.Commit(ctx, r.tagRef()) != "" && !r.ownsTag(ctx) {
+		warnings = append(warnings, "the tag "+r.tag()+" stays, since git/tag did not make it")
+	}
+	if commit == "" && r.journal.Commit.ID != "" && r.repo.Commit(ctx, "HEAD") != r.journal.Parent {
+		warnings = append(warnings, fmt.Sprintf("the branch no longer has %q; if you reworded that commit, it stays", r.journal.Commit.Subject))
+	}
+	if commit == "" || commit != r.repo.Commit(ctx, "HEAD") {
+		return warnings
+	}
+	edited := r.editedFiles()
+	committed := strings.Split(r.repo.Ask(ctx, "diff", "--name-only", "--no-renames", "-z", r.parentOf(commit), commit, "--"), "\x00")
+	if others := slices.DeleteFunc(committed, func(path string) bool { return path == "" || slices.Contains(edited, path) }); len(others) > 0 {
+		warnings = append(warnings, "what a hook or an amend changed in "+someOf(others)+" stays, staged")
+	}
+	return warnings
+}
+
 func (r *Release) planUncommit(ctx context.Context, commit string) (actions []action, err error) {
 	if commit != "" && commit != r.repo.Commit(ctx, "HEAD") {
 		if dirty, err := r.changedFiles(ctx, false); err != nil || len(dirty) > 0 {
 			return nil, cmp.Or(err, api.Refusef("the commits after the release's must be rebased, which needs a clean tree; commit or stash %s", someOf(dirty)))
 		}
-		return []action{command("git", "rebase", "--quiet", "--rebase-merges", "--no-autosquash", "--onto", commit+"^", commit)}, nil
+		return []action{command("git", "rebase", "--quiet", "--rebase-merges", "--no-autosquash", "--onto", r.parentOf(commit), commit)}, nil
 	}
 	if commit != "" {
-		actions = append(actions, command("git", "reset", "--quiet", "--soft", commit+"^"))
+		actions = append(actions, command("git", "reset", "--quiet", "--soft", r.parentOf(commit)))
 	}
 	if paths := r.editedFiles(); len(paths) > 0 {
 		actions = append(actions, command(append([]string{"git", "--literal-pathspecs", "reset", "--quiet", "--"}, paths...)...))
@@ -115,7 +142,7 @@ func (r *Release) undo(ctx context.Context, a action) error {
 		if sameFile(r.read(a.edit.Path), a.edit.After) {
 			return nil
 		}
-		return r.replace(a.edit.Path, a.edit.After)
+		return r.replace(ctx, a.edit.Path, a.edit.After)
 	}
 	_, err := r.repo.Output(ctx, a.command...)
 	if err != nil && a.command[1] == "rebase" && r.repo.Succeeds(ctx, "rebase", "--abort") {
@@ -126,7 +153,7 @@ func (r *Release) undo(ctx context.Context, a action) error {
 
 // keepCopy is for a file that changed while a `run` step ran, as the user may have been the one to save it.
 func (r *Release) keepCopy(ctx context.Context, path string) (note string) {
-	if r.options.DryRun || !slices.ContainsFunc(r.journal.Edits, func(e edit) bool { return e.Path == path && e.Uses == "" }) {
+	if r.options.DryRun || bytes.HasPrefix(r.read(path), []byte(linkPrefix)) || !slices.ContainsFunc(r.journal.Edits, func(e edit) bool { return e.Path == path && e.Uses == "" }) {
 		return ""
 	}
 	if blob := r.repo.Ask(ctx, "hash-object", "-w", "--no-filters", "--", path); blob != "" {

@@ -11,6 +11,8 @@ import (
 // An action is one change that a built-in makes. A dry run prints it, and a real one performs it.
 type action struct {
 	command []string
+	// commits is true for the command that makes the release's commit.
+	commits bool
 	// With no command, edit is written, and summary says what that does.
 	edit    edit
 	summary string
@@ -31,12 +33,14 @@ func (r *Release) perform(ctx context.Context, call *pipeline.Call, actions []ac
 	for _, a := range actions {
 		fmt.Fprintln(call.Output, a)
 		var err error
-		if a.command != nil {
+		if a.commits {
+			err = r.commit(ctx, call, a.command)
+		} else if a.command != nil {
 			err = call.Run(ctx, a.command...)
 		} else if a.wait != nil {
 			err = a.wait(ctx)
 		} else {
-			err = r.write(a.edit)
+			err = r.write(ctx, a.edit)
 		}
 		if err != nil {
 			return err

@@ -33,7 +33,7 @@ func (r *Release) isOut(ctx context.Context) bool {
 		return false
 	}
 	if s := r.using(usesGitHub); s != nil {
-		_, err := s.setting.Output(ctx, "gh", "release", "view", r.tag())
+		_, err := s.setting.Output(ctx, append([]string{"gh", "release", "view", r.tag()}, r.repoFlag(ctx, s.setting)...)...)
 		return err == nil
 	}
 	return true

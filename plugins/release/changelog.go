@@ -43,21 +43,25 @@ func (r *Release) planChangelog(ctx context.Context, s setting) ([]action, error
 	}}, nil
 }
 
-// commitNotes has a bullet for each commit since the last release.
-func (r *Release) commitNotes(ctx context.Context) (string, error) {
-	commits := cmp.Or(r.repo.Commit(ctx, r.tagRef()), "HEAD")
+// sinceLastRelease is the range of commits that ends at tip, or all of them if nothing is tagged.
+func (r *Release) sinceLastRelease(ctx context.Context, tip string) string {
 	// A tag such as "staging" marks no release, so it counts only where none names a version.
 	for _, pattern := range []string{"*[0-9].[0-9]*.[0-9]*", "*"} {
-		if last := r.repo.Ask(ctx, "describe", "--tags", "--abbrev=0", "--match", pattern, "--exclude", r.tag(), commits); last != "" {
-			commits = "refs/tags/" + last + ".." + commits
-			break
+		if last := r.repo.Ask(ctx, "describe", "--tags", "--abbrev=0", "--match", pattern, "--exclude", r.tag(), tip); last != "" {
+			return "refs/tags/" + last + ".." + tip
 		}
 	}
+	return tip
+}
+
+// commitNotes has a bullet for each commit since the last release.
+func (r *Release) commitNotes(ctx context.Context) (string, error) {
+	commits := r.sinceLastRelease(ctx, cmp.Or(r.repo.Commit(ctx, r.tagRef()), "HEAD"))
 	log, err := r.repo.Git(ctx, "log", "--no-show-signature", "--format=%s", commits, "--")
 	routine := regexp.MustCompile(`^(Merge |chore(\([^)]*\))?: release|$)`)
 	var notes strings.Builder
 	for subject := range strings.SplitSeq(log, "\n") {
-		if !routine.MatchString(subject) {
+		if !routine.MatchString(subject) && subject != r.journal.Commit.Subject {
 			notes.WriteString("- " + subject + "\n")
 		}
 	}

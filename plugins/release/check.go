@@ -24,7 +24,7 @@ func (r *Release) check(ctx context.Context, call *pipeline.Call) error {
 		return nil
 	}
 	runner := r.options.NewRunner()
-	runner.Variables = r.runner.Variables
+	runner.Variables, runner.Lock = r.runner.Variables, r.runner.Lock
 	results := runner.Run(ctx, project.Spec.Check)
 	var rows [][]string
 	var failed []string

@@ -6,8 +6,6 @@ import (
 	"os"
 	"slices"
 	"time"
-
-	"github.com/google/renameio/v2"
 )
 
 // An edit is what one step did to one file. Nil stands for no file.
@@ -21,25 +19,13 @@ type edit struct {
 	Steps []string `json:"steps,omitempty"`
 }
 
-func (r *Release) read(path string) []byte {
-	text, _ := os.ReadFile(r.absolute(path))
-	return text
-}
-
-func (r *Release) replace(path string, text []byte) error {
-	if text == nil {
-		return os.Remove(r.absolute(path))
-	}
-	return renameio.WriteFile(r.absolute(path), text, 0o644)
-}
-
 // write records an edit first, so that no kill leaves one that the journal lacks.
-func (r *Release) write(e edit) error {
+func (r *Release) write(ctx context.Context, e edit) error {
 	r.journal.Edits = append(r.journal.Edits, e)
 	if err := r.save(); err != nil {
 		return err
 	}
-	return r.replace(e.Path, e.After)
+	return r.replace(ctx, e.Path, e.After)
 }
 
 func (r *Release) editedFiles() (paths []string) {
@@ -82,10 +68,7 @@ func (r *Release) watchEdits(ctx context.Context, steps []string) (note func() e
 			}
 			// A step that writes a file again as it was is also the one that wrote it before a kill.
 			if !wasDirty || rewritten {
-				before = nil
-				if committed, err := r.repo.Output(ctx, "git", "cat-file", "--filters", "HEAD:"+path); err == nil {
-					before = append([]byte{}, committed...)
-				}
+				before = r.readCommitted(ctx, path)
 			}
 			r.journal.Edits = append(r.journal.Edits, edit{Path: path, Before: before, After: after, Steps: steps})
 		}

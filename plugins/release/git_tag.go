@@ -12,6 +12,8 @@ func (r *Release) planTag(ctx context.Context, s setting) (actions []action, err
 	commit, err := r.releaseCommit(ctx)
 	if err == nil && commit == "" {
 		actions, err = r.planCommit(ctx, s)
+	} else if err == nil && commit == r.repo.Commit(ctx, "HEAD") && commit != r.repo.Commit(ctx, r.tagRef()) {
+		err = r.checkCommittedVersion(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func (r *Release) planCommit(ctx context.Context, s setting) (actions []action, 
 		actions = append(actions, command(append([]string{"git", "update-index", "--add", "--remove", "--"}, files...)...))
 	}
 	// It is empty when tags alone hold the version, or the user has committed the edits with a fix.
-	return append(actions, command("git", "commit", "--quiet", "--allow-empty", "--message", r.subject())), nil
+	return append(actions, action{command: []string{"git", "commit", "--quiet", "--allow-empty", "--message", r.subject()}, commits: true}), nil
 }
 
 // filesToEdit lists what the built-ins are still going to write.

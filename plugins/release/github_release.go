@@ -17,6 +17,8 @@ func (r *Release) planGitHub(ctx context.Context, s setting) ([]action, error) {
 	if isPrerelease(r.tag()) {
 		create = append(create, "--prerelease")
 	}
+	repo := r.repoFlag(ctx, s)
+	create = append(create, repo...)
 	if s.ahead {
 		// The assets may not be built yet.
 		return []action{command(append(create, s.list("assets")...)...)}, nil
@@ -25,8 +27,8 @@ func (r *Release) planGitHub(ctx context.Context, s setting) ([]action, error) {
 	if err != nil {
 		return nil, err
 	}
-	if view, err := s.Output(ctx, "gh", "release", "view", r.tag(), "--json", "assets,isDraft"); err == nil {
-		return r.planCompletion(view, assets)
+	if view, err := s.Output(ctx, append([]string{"gh", "release", "view", r.tag(), "--json", "assets,isDraft"}, repo...)...); err == nil {
+		return r.planCompletion(view, assets, repo)
 	}
 	notes, err := r.Notes(ctx)
 	if err == nil {
@@ -36,7 +38,7 @@ func (r *Release) planGitHub(ctx context.Context, s setting) ([]action, error) {
 }
 
 // planCompletion finishes a release that exists. gh keeps one as a draft until its assets are up.
-func (r *Release) planCompletion(view []byte, assets []string) (actions []action, err error) {
+func (r *Release) planCompletion(view []byte, assets, repo []string) (actions []action, err error) {
 	var existing struct {
 		IsDraft bool
 		Assets  []struct{ Name, State string }
@@ -48,10 +50,10 @@ func (r *Release) planCompletion(view []byte, assets []string) (actions []action
 		assets = slices.DeleteFunc(assets, func(path string) bool { return asset.State == "uploaded" && asset.Name == filepath.Base(path) })
 	}
 	if len(assets) > 0 {
-		actions = append(actions, command(append([]string{"gh", "release", "upload", r.tag(), "--clobber"}, assets...)...))
+		actions = append(actions, command(slices.Concat([]string{"gh", "release", "upload", r.tag(), "--clobber"}, repo, assets)...))
 	}
 	if existing.IsDraft {
-		actions = append(actions, command("gh", "release", "edit", r.tag(), "--draft=false"))
+		actions = append(actions, command(append([]string{"gh", "release", "edit", r.tag(), "--draft=false"}, repo...)...))
 	}
 	return actions, nil
 }

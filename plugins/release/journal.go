@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/state"
 )
@@ -24,12 +22,19 @@ type journal struct {
 	Branch   string `json:"branch"`
 	// Base is the commit on which the release began.
 	Base string `json:"base"`
+	// Commit is the release's commit as git and its hooks made it, on top of Parent.
+	Commit revision `json:"commit,omitzero"`
+	Parent string   `json:"parent,omitempty"`
+	// Reflog is the name under which git logs that commit. It is stored first, so that a kill cannot lose the commit.
+	Reflog string `json:"reflog,omitempty"`
 
 	// Begun holds the `uses` of each step that was started, which is empty for a `run` step.
 	Begun []string `json:"begun"`
 	// Done holds the keys of the steps that passed, and Published the names of the public ones.
 	Done      []string `json:"done"`
 	Published []string `json:"published"`
+	// Attempted holds the names of the public steps that were started, and whose work origin does not show.
+	Attempted []string `json:"attempted,omitempty"`
 	// InCommand is true while a `run` step is changing files that Edits cannot know of yet.
 	InCommand bool   `json:"in_command"`
 	Edits     []edit `json:"edits"`
@@ -64,14 +69,24 @@ func (r *Release) forget() error {
 	return os.Remove(r.journalPath())
 }
 
-// lockIn takes a kernel lock, which no kill can leave behind.
-func (r *Release) lockIn(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+func (j *journal) attempt(s *step) {
+	if s.publishesUnseen() && !slices.Contains(j.Attempted, s.name) {
+		j.Attempted = append(j.Attempted, s.name)
 	}
-	r.lock = flock.New(filepath.Join(dir, "release.lock"))
-	if locked, err := r.lock.TryLock(); err != nil || locked {
-		return err
+}
+
+// recoverAttempts is for an older paddock, which recorded only that it was killed in some command.
+func (r *Release) recoverAttempts() {
+	if !r.journal.InCommand {
+		return
 	}
-	return api.Refusef("another release is running in this repository; wait for it to end")
+	for _, stage := range r.stages {
+		pending := slices.DeleteFunc(slices.Clone(stage), r.isDone)
+		for _, s := range pending {
+			r.journal.attempt(s)
+		}
+		if len(pending) > 0 {
+			return
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -29,10 +30,26 @@ func (r *Release) planNPMWait(_ context.Context, s setting) ([]action, error) {
 		return nil, fmt.Errorf(`npm is not on PATH; install it, or if %s is not for npm, set "private": true`, pkg.Name)
 	}
 	wanted := pkg.Name + "@" + r.journal.Version
-	return []action{{summary: "wait until npm serves " + wanted, wait: func(ctx context.Context) error { return awaitNPM(ctx, s, wanted) }}}, nil
+	return []action{{summary: "wait until npm serves " + wanted, wait: func(ctx context.Context) error { return awaitNPM(ctx, s, wanted, registryFlags(pkg)) }}}, nil
 }
 
-func awaitNPM(ctx context.Context, s setting, wanted string) error {
+// registryFlags pass on publishConfig, which only `npm publish` reads. As there, a scope's registry wins.
+func registryFlags(pkg npm.Package) (flags []string) {
+	var config map[string]any
+	_ = json.Unmarshal(pkg.Fields["publishConfig"], &config)
+	keys := []string{"registry"}
+	if scope, _, scoped := strings.Cut(pkg.Name, "/"); scoped {
+		keys = append(keys, scope+":registry")
+	}
+	for _, key := range keys {
+		if url, _ := config[key].(string); url != "" {
+			flags = append(flags, "--"+key+"="+url)
+		}
+	}
+	return flags
+}
+
+func awaitNPM(ctx context.Context, s setting, wanted string, flags []string) error {
 	if _, limited := ctx.Deadline(); !limited {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, npmPatience)
@@ -40,7 +57,7 @@ func awaitNPM(ctx context.Context, s setting, wanted string) error {
 	}
 	for pause := time.Second; ; pause = min(2*pause, npmInterval) {
 		asking, cancel := context.WithTimeout(ctx, npmAnswerWithin)
-		served, err := s.Output(asking, "npm", "view", wanted, "version", "--prefer-online")
+		served, err := s.Output(asking, append([]string{"npm", "view", wanted, "version", "--prefer-online"}, flags...)...)
 		// An older npm prints nothing and exits 0 for a version that it lacks.
 		if cancel(); err == nil && len(bytes.TrimSpace(served)) > 0 {
 			return nil

@@ -20,6 +20,7 @@ func (r *Release) inspect(ctx context.Context, plan *Plan) {
 		plan.warn("%s is below v%s, which this branch has already; if a file's version is stale, name the next one", r.tag(), highest)
 	}
 	r.inspectOrigin(ctx, plan)
+	r.inspectHistory(ctx, plan)
 	if s := r.pending(usesTag); s != nil && !s.setting.Succeeds(ctx, "var", "GIT_COMMITTER_IDENT") {
 		plan.block("git does not know who you are; set user.name and user.email with `git config`")
 	}

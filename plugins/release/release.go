@@ -12,8 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
-
 	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
@@ -34,6 +32,8 @@ type Options struct {
 	// CatchUp has any bump finish an unfinished release, also one known only by its
 	// commit and tag. Since a later run can then catch up, a missing gh only warns.
 	CatchUp bool
+	// Force has Abort go on although a public step was started. It still refuses what is known to be public.
+	Force bool
 }
 
 // A Release is the release of one project, new or unfinished. Close it.
@@ -43,7 +43,7 @@ type Release struct {
 	// remote has the environment of the step that pushes, which may hold its credentials.
 	repo, remote tool.Shell
 	stateDir     string
-	lock         *flock.Flock
+	locks        locks
 
 	stages [][]*step
 	// mu keeps built-ins of one parallel group from writing the journal at once.
@@ -66,23 +66,25 @@ func Open(ctx context.Context, options Options) (*Release, error) {
 	r.repo.Dir, r.stateDir = dirs[0], filepath.Join(dirs[1], "paddock")
 	r.remote, r.stages = r.repo, stagesOf(r.runner.Project.Spec)
 	if !options.DryRun {
-		// Worktrees share their tags, and so the lock.
-		if err := r.lockIn(filepath.Join(dirs[2], "paddock")); err != nil {
-			return nil, err
-		}
+		// Worktrees share their tags, and so the locks.
+		err = r.locks.take(ctx, filepath.Join(dirs[2], "paddock"))
 	}
-	if err := r.load(); err != nil {
+	if err == nil {
+		err = r.load()
+	}
+	if err != nil {
 		_ = r.Close()
 		return nil, err
 	}
+	r.runner.Lock = r.locks.steps
+	r.recoverCommit(ctx)
+	r.recoverAttempts()
 	return r, nil
 }
 
 // Close takes down what the steps needed, and unlocks the repository.
 func (r *Release) Close() error {
-	if r.lock != nil {
-		defer r.lock.Close()
-	}
+	defer r.locks.drop()
 	return r.runner.Close()
 }
 
@@ -126,6 +128,7 @@ func (r *Release) runStage(ctx context.Context, steps []*step) (results []api.St
 		if s.Uses == "" {
 			commands = append(commands, s.key)
 		}
+		r.journal.attempt(s)
 	}
 	noteEdits := func() error { return nil }
 	if len(commands) > 0 {

@@ -11,24 +11,6 @@ func (r *Release) tag() string     { return "v" + r.journal.Version }
 func (r *Release) tagRef() string  { return "refs/tags/" + r.tag() }
 func (r *Release) subject() string { return "chore: release " + r.journal.Version }
 
-// releaseCommit goes by the subject, which a rebase keeps and a kill cannot lose.
-func (r *Release) releaseCommit(ctx context.Context) (string, error) {
-	// An adopted release of the very first commit has no base.
-	since := strings.TrimPrefix(r.journal.Base+"..HEAD", "..")
-	log, err := r.repo.Git(ctx, "log", "--no-show-signature", "--format=%H %s", since, "--")
-	for line := range strings.SplitSeq(log, "\n") {
-		if commit, subject, _ := strings.Cut(line, " "); subject == r.subject() {
-			return commit, nil
-		}
-	}
-	return "", err
-}
-
-// ownsTag tells the release's tag from one of that name that somebody else made.
-func (r *Release) ownsTag(ctx context.Context) bool {
-	return r.journal.hasBegun(usesTag) && r.repo.Ask(ctx, "log", "-1", "--no-show-signature", "--format=%s", r.tagRef(), "--") == r.subject()
-}
-
 // onOrigin returns what origin has under a ref, or nothing.
 func (r *Release) onOrigin(ctx context.Context, ref string) (string, error) {
 	listed, err := r.remote.Git(ctx, "ls-remote", "origin", ref)

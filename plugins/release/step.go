@@ -59,6 +59,12 @@ type step struct {
 
 func (s *step) isPublic() bool { return s.Public || s.Uses == usesPush || s.Uses == usesGitHub }
 
+// publishesUnseen is true for a public step that may have done its work though it did not pass.
+// Whether a push arrived is asked of origin, and a GitHub release needs the tag there.
+func (s *step) publishesUnseen() bool {
+	return s.isPublic() && s.Uses != usesPush && s.Uses != usesGitHub
+}
+
 func hasPublic(steps []spec.Step) bool {
 	return slices.ContainsFunc(steps, func(s spec.Step) bool { return s.Public || hasPublic(s.Parallel) })
 }
