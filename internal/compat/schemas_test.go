@@ -3,6 +3,8 @@ package compat
 import (
 	"fmt"
 	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // surveySchemas reads what the routes and the MCP tools declare, which includes keys that no scenario brings out.
@@ -18,12 +20,22 @@ func surveySchemas(u *user) {
 		}
 	}
 
-	for tool, err := range u.connectOverStdio().Tools(u.t.Context(), nil) {
+	session := u.connectOverStdio()
+	for tool, err := range session.Tools(u.t.Context(), nil) {
 		must(u.t, err)
 		place := "tool " + tool.Name
 		u.facts.add(subject{endpoint, "MCP", tool.Name})
 		u.facts.addSchema(subject{argument, place, "$"}, tool.InputSchema, tool.InputSchema)
 		u.facts.addSchema(subject{jsonKey, place, "$"}, tool.OutputSchema, tool.OutputSchema)
+	}
+	// Some clients refuse a schema that allows null, so only a call can show that null is still taken.
+	reply := func(arguments map[string]any) string {
+		result, err := session.CallTool(u.t.Context(), &sdk.CallToolParams{Name: "read_logs", Arguments: arguments})
+		must(u.t, err)
+		return result.Content[0].(*sdk.TextContent).Text
+	}
+	if reply(map[string]any{"application_id": "none", "since_seq": nil}) == reply(map[string]any{"application_id": "none"}) {
+		u.facts.add(subject{argument, "tool read_logs", "$.since_seq"}, null)
 	}
 }
 

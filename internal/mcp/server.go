@@ -45,6 +45,7 @@ func (t tools) server() *sdk.Server {
 		Instructions: t.instructions(),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
+	s.AddReceivingMiddleware(plainInputs)
 	add(s, "list_applications", reads, t.listApplications, "List the applications of every project, with rolled-up status and process counts. A PostgreSQL cluster, a dev daemon and a top-level process each count as one.")
 	add(s, "get_application", reads, t.getApplication, "Show one application's processes: state, pid, command, folder, ports, uptime and needs.")
 	add(s, "start_application", adds, t.startApplication, "Start an application's enabled processes and what they need. Waits until they are ready, or names the root causes.")
