@@ -47,7 +47,7 @@ func readDockerCompose(d *draft, text string) error {
 	if err != nil {
 		return err
 	}
-	s := &stack{draft: d, composeFile: file, byHost: map[string]*service{}, known: d.addDotenv()}
+	s := &stack{draft: d, composeFile: file, byHost: map[string]*service{}, known: d.addDotenv(composeFormat)}
 	if s.known == nil {
 		s.known, _ = spec.ReadEnvFile(filepath.Join(d.sourceDir, ".env.example"), nil)
 	}

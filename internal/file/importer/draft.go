@@ -3,13 +3,10 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
-	"github.com/paddock-run/paddock/spec"
 )
 
 // A draft is the file being written.
@@ -46,6 +43,7 @@ type topLevel struct {
 type envFile struct {
 	Path     scalar `yaml:"path"`
 	Required bool   `yaml:"required"`
+	Format   string `yaml:"format,omitempty"`
 }
 
 type variables map[scalar]scalar
@@ -54,6 +52,8 @@ type process struct {
 	name     string
 	line     int
 	comments []string
+	// isServer is true for a known database or cache.
+	isServer bool
 
 	Description scalar    `yaml:"description,omitempty"`
 	Command     command   `yaml:"command"`
@@ -147,21 +147,6 @@ func (d *draft) inBase(relative scalar) scalar {
 		joined = "./" + joined
 	}
 	return scalar(joined)
-}
-
-// addDotenv makes the .env beside the source an env_file, and returns its variables.
-func (d *draft) addDotenv() map[string]string {
-	file := filepath.Join(filepath.Dir(d.source), ".env")
-	if !isFile(file) && !isFile(file+".example") {
-		return nil
-	}
-	// It is optional because a .env is seldom committed.
-	d.top.EnvFile = []envFile{{Path: d.inBase(".env")}}
-	values, err := spec.ReadEnvFile(file, os.LookupEnv)
-	if err != nil && isFile(file) {
-		d.notef(0, "nothing starts until its env file is mended: %v", err)
-	}
-	return values
 }
 
 var (

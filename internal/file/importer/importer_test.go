@@ -86,7 +86,7 @@ not an entry
 empty:
 own: PORT=9 serve
 `, "ops/.env", "PORT=7000"}, `
-env_file: [{path: ops/.env, required: false}]
+env_file: [{path: ops/.env, required: false, format: foreman}]
 processes:
   release: {command: ./migrate, repo: ops, once: true}
   api: {command: "serve -p $PORT # as typed", repo: ops, port: {prefer: 7100}, needs: [release]}

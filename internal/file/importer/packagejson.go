@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/paddock-run/paddock/spec"
 )
 
 type manifest struct {
@@ -71,12 +73,7 @@ func readPackage(d *draft, text string) error {
 		d.notef(0, "it has no dev, develop, serve or start script, so the process is an example")
 		d.addStarter()
 	}
-	// Vite and Next let these files override .env, but not the environment.
-	if layered := filepath.Join(d.sourceDir, ".env."); !isFile(layered+"local") && !isFile(layered+"development") && !isFile(layered+"development.local") {
-		d.addDotenv()
-	} else if isFile(filepath.Join(d.sourceDir, ".env")) && d.stack == nil {
-		d.notef(0, ".env is left for the scripts to load: as an env_file it would override .env.local and .env.development")
-	}
+	d.addProgramsDotenv(spec.FormatNode)
 	return nil
 }
 

@@ -49,7 +49,7 @@ func readProcessCompose(d *draft, text string) error {
 	if len(documents) > 1 {
 		d.notef(documents[1].Line, "all from here on is left out: only the first YAML document counts")
 	}
-	r := &processComposeReader{yamlReader: yamlReader{draft: d}, lines: strings.Split(text, "\n"), dotenv: d.addDotenv()}
+	r := &processComposeReader{yamlReader: yamlReader{draft: d}, lines: strings.Split(text, "\n"), dotenv: d.addDotenv(composeFormat)}
 	root := r.mapping(r.field("the file", 1, documents[0]))
 	r.readSettings(root)
 	for _, declared := range r.mapping(root.take("processes")).fields {

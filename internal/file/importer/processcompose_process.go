@@ -168,6 +168,9 @@ func (p *instance) readFolders(workingDir, envFile field) {
 	if p.EnvFile = p.value(envFile); p.EnvFile != "" && !isAnchored(p.EnvFile) {
 		p.EnvFile = scalar(path.Join(string(p.Dir), string(p.EnvFile)))
 	}
+	if p.EnvFile != "" && len(p.top.Env) > 0 {
+		p.notef(envFile.line, `the top-level "env" now wins over this env_file; move a variable that both set to the processes that need it`)
+	}
 }
 
 // withoutLimit stands for process-compose's default, as max_restarts has no such value.

@@ -23,7 +23,7 @@ func (p *instance) unescaped(f field) string {
 	}
 	if strings.HasSuffix(f.key, "command") {
 		for _, quoted := range quotedText().FindAllString(strings.ReplaceAll(text, "$$", ""), -1) {
-			if quoted[0] == '\'' && substitution().MatchString(quoted) {
+			if quoted[0] == '\'' && strings.Contains(quoted, "${") && substitution().MatchString(quoted) {
 				p.notef(f.line, "a variable in single quotes is no longer filled in before the shell runs; check this command")
 			}
 		}
@@ -42,6 +42,13 @@ func (p *instance) withReferences(line int, text string) scalar {
 	if !p.expandsEnv {
 		return literal(text)
 	}
+	text = substitution().ReplaceAllStringFunc(text, func(use string) string {
+		if use == "$$" || strings.HasPrefix(use, "${") {
+			return use
+		}
+		p.notef(line, "a $NAME without braces stays as typed, as in current process-compose; to fill it in, write ${{ env.NAME }}")
+		return "$" + use
+	})
 	return p.referencesIn(text, func(format string, args ...any) { p.notef(line, format, args...) })
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
+	"github.com/paddock-run/paddock/spec"
 )
 
 // foreman numbers ports from a base, by position in the file.
@@ -19,7 +20,8 @@ const (
 )
 
 func readProcfile(d *draft, text string) error {
-	basePort := cmp.Or(portNumber(d.addDotenv()["PORT"]), foremanBasePort)
+	d.addProgramsDotenv(spec.FormatForeman)
+	basePort := cmp.Or(portNumber(d.readDotenv(spec.FormatForeman)["PORT"]), d.launcherPort(), foremanBasePort)
 	var comments []string
 	continued := false
 	for i, raw := range strings.Split(text, "\n") {
@@ -44,7 +46,8 @@ func readProcfile(d *draft, text string) error {
 			if strings.HasSuffix(script, `\`) && strings.HasSuffix(raw, " ") {
 				script += " "
 			}
-			p.Command = d.shellCommand(p.line, script)
+			script = d.takeFolder(p, script)
+			p.Command, p.isServer = d.shellCommand(p.line, script), dataServer().MatchString(script)
 			giveForemanPort(p, script, basePort+foremanPortStep*len(d.processes))
 			d.processes = append(d.processes, p)
 		}
@@ -61,6 +64,9 @@ func readProcfile(d *draft, text string) error {
 	d.settleNames()
 	waitForRelease(d.processes)
 	d.remarks = append(d.remarks, "Unlike under foreman, a process that fails is restarted, and the others run on.")
+	if len(d.top.EnvFile) > 0 {
+		d.remarks = append(d.remarks, "A variable that is set in your shell wins over .env here. Under foreman, .env wins.")
+	}
 	if isFile(filepath.Join(d.sourceDir, ".foreman")) {
 		d.notef(0, "the options in .foreman are not carried over")
 	}
@@ -84,6 +90,36 @@ func splitProcfileEntry(line string) (name, script string) {
 	return match[1], match[2]
 }
 
+// launcherPort is the first port that Rails' bin/dev gives foreman, or 0.
+func (d *draft) launcherPort() int {
+	if file := filepath.Join(d.sourceDir, "bin", "dev"); isFile(file) {
+		text, _ := readText(file)
+		if match := portDefault().FindStringSubmatch(text); match != nil && strings.Contains(text, filepath.Base(d.source)) {
+			return portNumber(match[1])
+		}
+	}
+	return 0
+}
+
+var (
+	leavesFolder = lazy.Regexp(`^cd[ \t]+(\.\.(?:/[\w./@-]*)?)[ \t]*&&[ \t]*(\S.*)`)
+	dataServer   = lazy.Regexp(`^(?:\w+=\S*\s+|exec\s+)*(?:\S*/)?(?:redis-server|valkey-server|postgres|mysqld|mariadbd|mongod|memcached|nats-server)(?:\s|$)`)
+)
+
+// takeFolder makes a leading `cd ../x &&` the process's repo, and returns the rest.
+func (d *draft) takeFolder(p *process, script string) string {
+	match := leavesFolder().FindStringSubmatch(script)
+	// What follows a lone & runs where the shell began.
+	if match == nil || backgrounded().MatchString(script) {
+		return script
+	}
+	p.Repo = d.inBase(scalar(match[1]))
+	return match[2]
+}
+
+// airPlayPorts are taken on a Mac.
+var airPlayPorts = []int{5000, 7000}
+
 // giveForemanPort declares a port only where the command shows that it listens
 // on it, since a process that ignores its port would never be ready.
 func giveForemanPort(p *process, script string, number int) {
@@ -93,22 +129,32 @@ func giveForemanPort(p *process, script string, number int) {
 		p.Port = preferred
 		p.comments = append(p.comments, portComment)
 	case portUse().MatchString(script), p.name == "web" && !portSetting().MatchString(script):
+		if slices.Contains(airPlayPorts, preferred.Prefer) {
+			p.comments = append(p.comments, fmt.Sprintf("Its PORT was %d, which AirPlay holds on a Mac.", preferred.Prefer))
+			preferred.Prefer++
+		}
 		p.Env = variables{"PORT": scalar(strconv.Itoa(preferred.Prefer))}
 		p.comments = append(p.comments, fmt.Sprintf("If it listens on PORT, replace that variable with `port: {prefer: %d}`.", preferred.Prefer))
 	}
 }
 
+// waitForRelease starts the data servers first, since the job is likely to migrate them.
 func waitForRelease(processes []*process) {
-	var jobs []scalar
+	var servers, jobs []scalar
+	for _, p := range processes {
+		if p.isServer && !p.Once {
+			servers = append(servers, scalar(p.name))
+		}
+	}
 	for _, p := range processes {
 		if p.Once {
-			p.comments = append(p.comments, "A job: the others start once it has succeeded.")
-			p.Needs = slices.Clone(jobs)
+			p.comments = append(p.comments, "A job: what needs it starts once it has succeeded.")
+			p.Needs = slices.Concat(servers, jobs)
 			jobs = []scalar{scalar(p.name)}
 		}
 	}
 	for _, p := range processes {
-		if !p.Once {
+		if !p.Once && !p.isServer {
 			p.Needs = jobs
 		}
 	}
