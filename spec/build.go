@@ -64,8 +64,8 @@ func build(root *yamltree.Node, in *includer) *Project {
 	project.Worktrees = b.worktrees(root.Get("worktrees"), project)
 	project.HTTPS, project.SleepAfter = root.Get("https").Bool(), b.positiveDuration(root, "sleep_after")
 	b.warnAboutSleep(root)
-	project.Check = b.pipeline("check", root.Get("check"), top)
-	project.Release = b.pipeline("release", root.Get("release"), top)
+	project.Check = b.pipeline(project, "check", root.Get("check"), top)
+	project.Release = b.pipeline(project, "release", root.Get("release"), top)
 
 	b.checkCycles()
 	b.checkPortClaims(project)

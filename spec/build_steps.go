@@ -11,7 +11,7 @@ import (
 // releaseBuiltins make sense only while there is a version to release.
 var releaseBuiltins = []string{"check", "version", "changelog", "git/tag", "git/push", "npm/wait", "github/release"}
 
-func (b *builder) pipeline(name string, list *yamltree.Node, s scope) []Step {
+func (b *builder) pipeline(project *Project, name string, list *yamltree.Node, s scope) []Step {
 	stepNames := map[string]yamltree.Position{}
 	var steps func(list *yamltree.Node) []Step
 	steps = func(list *yamltree.Node) []Step {
@@ -34,6 +34,7 @@ func (b *builder) pipeline(name string, list *yamltree.Node, s scope) []Step {
 				built = append(built, Step{Name: node.Get("name").String(), Parallel: steps(group)})
 			} else {
 				built = append(built, b.step(cmp.Or(node.Get("name").String(), node.Get("uses").String()), node, s))
+				b.hintAtUnmetAddresses(project, built[len(built)-1], node)
 			}
 		}
 		return built
