@@ -19,18 +19,22 @@ func (Kind) Review(before, after *spec.Resource, changes []reconcile.FieldChange
 	case after == nil:
 		return kind.Remarks{Effect: "stops, and its data is kept", Flags: []string{"removed cluster"}}
 	case before == nil && after.Postgres.DataDir == "":
-		return kind.Remarks{Effect: "is created, and starts", Flags: flagInitScripts(changes)}
+		return kind.Remarks{Effect: "is created, and starts", Flags: flagPowers(changes)}
 	case before == nil:
-		return kind.Remarks{Flags: flagInitScripts(changes)}
+		return kind.Remarks{Flags: flagPowers(changes)}
 	default:
 		return reviewChange(before.Postgres, after.Postgres, changes)
 	}
 }
 
-func flagInitScripts(changes []reconcile.FieldChange) (flags []string) {
+// flagPowers flags what can run code on a teammate's machine.
+func flagPowers(changes []reconcile.FieldChange) (flags []string) {
 	for _, change := range changes {
 		if strings.HasPrefix(change.Path, "databases.") && strings.HasSuffix(change.Path, ".init") && change.To != nil {
 			flags = append(flags, "init scripts of "+strings.Split(change.Path, ".")[1])
+		}
+		if role, isRight := strings.CutSuffix(change.Path, ".superuser"); isRight && strings.HasPrefix(role, "roles.") && change.To != nil {
+			flags = append(flags, "new superuser "+strings.TrimPrefix(role, "roles."))
 		}
 	}
 	return flags
@@ -40,7 +44,7 @@ func reviewChange(before, after *spec.Postgres, changes []reconcile.FieldChange)
 	changed := func(path string) bool {
 		return slices.ContainsFunc(changes, func(change reconcile.FieldChange) bool { return change.Path == path })
 	}
-	remarks := kind.Remarks{Flags: flagInitScripts(changes)}
+	remarks := kind.Remarks{Flags: flagPowers(changes)}
 	flag := func(text string) { remarks.Flags = append(remarks.Flags, text) }
 	tell := func(text string) { remarks.Consequences = append(remarks.Consequences, text) }
 

@@ -32,6 +32,19 @@ func (f fields) written() (present []reconcile.Field) {
 	return present
 }
 
+// agrees reports whether both have the same under a path, or both lack it.
+func (f fields) agrees(other fields, path string) bool {
+	at := func(f fields) (written string, blank bool) {
+		if i := slices.IndexFunc(f, func(field kind.Field) bool { return field.Path == path }); i >= 0 {
+			return f[i].Written, f[i].Blank
+		}
+		return "", false
+	}
+	written, blank := at(f)
+	otherWritten, otherBlank := at(other)
+	return written == otherWritten && blank == otherBlank
+}
+
 // inertText holds nothing that a shell would run.
 const inertText = `[\w.%+=~!*,:^-]+`
 
@@ -102,15 +115,12 @@ func projectFields(p *spec.Project) fields {
 	for _, name := range slices.Sorted(maps.Keys(p.Profiles)) {
 		f.add("profiles."+name, strings.Join(p.Profiles[name], ", "))
 	}
-	var variables []string
 	for _, required := range p.Requires {
 		if required.Program != "" {
 			f.add("requires.programs."+required.Program, required.Versions)
-		} else {
-			variables = append(variables, required.Variable)
 		}
 	}
-	f.add("requires.env", set(variables))
+	f.add("requires.env", set(requiredVariables(p)))
 	for _, application := range p.Applications {
 		f.add("applications."+application.Name+".description", application.Description)
 	}

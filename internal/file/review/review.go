@@ -52,6 +52,8 @@ type comparison struct {
 	started map[string]bool
 	// defaults holds those of each kind that has been asked about.
 	defaults map[string]fields
+	// knownVariables were required before, or are flagged for the whole project.
+	knownVariables []string
 }
 
 func byID(project *spec.Project) map[string]*spec.Resource {
@@ -69,9 +71,14 @@ func Compare(kinds kind.Registry, base, head *spec.Project) []Change {
 	for _, id := range head.WithNeeds(enabled) {
 		c.started[id] = true
 	}
+	c.knownVariables = slices.Concat(neededByAll(base), neededByAll(head))
+	for _, old := range base.Resources {
+		c.knownVariables = append(c.knownVariables, withoutDefault(old.References())...)
+	}
 	changes := []Change{}
 	if project, _ := newChange("project", "project", Modify, projectFields(base), projectFields(head)); len(project.Fields) > 0 {
 		project.Reason = "applies to the whole project"
+		project.flagVariables(neededByAll(head), neededByAll(base))
 		if len(base.Resources)+len(base.Check)+len(base.Release) == 0 {
 			project.Action = Add
 		}
@@ -117,9 +124,10 @@ func (c comparison) removed(old *spec.Resource) Change {
 }
 
 func (c comparison) added(now *spec.Resource) Change {
-	to := c.fieldsOf(now).withoutDefaults(c.defaultsOf(now))
+	to := c.fieldsOf(now).withoutDefaults(c.defaultsOf(now)).withoutDefaults(kind.EnvironmentFields(c.head.Environment))
 	change, _ := newChange(now.ID, now.Kind, Add, nil, to)
 	change.flagCommands(to)
+	change.flagVariables(withoutDefault(now.References()), c.knownVariables)
 	switch remarks, traits := c.remarks(&change, nil, now), c.kinds.Traits(now); {
 	case !c.started[now.ID]:
 		change.Reason = "starts only when named"
@@ -136,13 +144,17 @@ func (c comparison) added(now *spec.Resource) Change {
 }
 
 func (c comparison) modified(old, now *spec.Resource) (Change, bool) {
-	to := c.fieldsOf(now)
-	change, restart := newChange(now.ID, now.Kind, Modify, c.fieldsOf(old), to)
+	from, to := c.fieldsOf(old), c.fieldsOf(now)
+	change, restart := newChange(now.ID, now.Kind, Modify, from, to)
 	indirect := c.indirectCauses(now)
+	if own := c.ownChanges(change.Fields, from, to); len(own) < len(change.Fields) {
+		change.Fields, indirect = own, append(indirect, "the project's environment")
+	}
 	if len(change.Fields) == 0 && len(indirect) == 0 {
 		return change, false
 	}
 	change.flagCommands(to)
+	change.flagVariables(withoutDefault(now.References()), c.knownVariables)
 	remarks := c.remarks(&change, old, now)
 	restart = restart || len(indirect) > 0
 
@@ -167,6 +179,14 @@ func (c comparison) modified(old, now *spec.Resource) (Change, bool) {
 	}
 	change.Reason = strings.Join(slices.Concat([]string{effect}, portMoves(change), remarks.Consequences), "; ")
 	return change, true
+}
+
+// ownChanges leaves out those that a resource only inherits, since the project's change tells of them.
+func (c comparison) ownChanges(changes []reconcile.FieldChange, from, to fields) []reconcile.FieldChange {
+	before, after := fields(kind.EnvironmentFields(c.base.Environment)), fields(kind.EnvironmentFields(c.head.Environment))
+	return slices.DeleteFunc(slices.Clone(changes), func(change reconcile.FieldChange) bool {
+		return from.agrees(before, change.Path) && to.agrees(after, change.Path)
+	})
 }
 
 func portMoves(change Change) (moves []string) {

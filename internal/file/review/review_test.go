@@ -149,6 +149,9 @@ release: [{uses: git/tag}]
 		{"app: {}", "app: {password: new}", "change db: is updated without a restart []\nchange seed: runs again, for a change in db.databases.shop.url []"},
 		{"version: 15", "version: 16", "change db: keeps its data; it is blocked wherever its data is not of version 16 [changed PostgreSQL version]"},
 		{", old: {}", "", "change db: is updated without a restart; old is kept, and no longer looked after [removed database old]"},
+		{"app: {}", "app: {superuser: true}", "change db: is updated without a restart [new superuser app]"},
+		{"check:", "requires: {env: [TOKEN]}\ncheck:", "change project: applies to the whole project [new required variable TOKEN]"},
+		{"env: {API:", `env: {A: "${{ env.A }}", B: "${{ env.B || 'b' }}", API:`, "change web: restarts [new required variable A]"},
 		{"  web:", "  site:", "add site: starts [new command]\nremove web: stops []"},
 		{"{uses: git/tag}", "{uses: git/tag}, {uses: git/push}", "add release:git/push: paddock release runs it [new public release step]"},
 		{"{name: lint, run: lint}, {name: test, run: test}", "{name: test, run: test}, {name: lint, run: lint}", "change check: its steps are arranged differently []"},
@@ -156,6 +159,15 @@ release: [{uses: git/tag}]
 		if got := summary(Compare(kinds.All, parse(t, base), parse(t, strings.Replace(base, c.old, c.replacement, 1)))); got != c.want {
 			t.Errorf("%s -> %s:\n got %s\nwant %s", c.old, c.replacement, got, c.want)
 		}
+	}
+}
+
+func TestATopLevelVariableIsToldOnce(t *testing.T) {
+	const processes = "processes: {a: {command: a}, own: {command: b, env: {LEVEL: mine}}"
+	changes := Compare(kinds.All, parse(t, processes+"}"), parse(t, "env: {LEVEL: '${{ env.X }}'}\n"+processes+", c: {command: c}}"))
+	const want = "change project: applies to the whole project [new required variable X]\nadd c: starts [new command]\nchange a: restarts, for a change in the project's environment []"
+	if got := summary(changes); got != want || len(changes[0].Fields) != 1 || len(changes[1].Fields) != 1 || len(changes[2].Fields) != 0 {
+		t.Errorf("got %s\n%+v", got, changes)
 	}
 }
 
