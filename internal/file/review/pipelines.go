@@ -23,9 +23,10 @@ func pipelineOf(name string, project *spec.Project) pipeline {
 	p := pipeline{steps: map[string]spec.Step{}}
 	uses := map[string]int{}
 	stages := project.Check
-	if name == "release" {
+	switch name {
+	case "release":
 		stages = project.Release
-	} else if name == "run" {
+	case "run":
 		stages = nil
 		for _, task := range project.Tasks {
 			stages = append(stages, task.Step)
