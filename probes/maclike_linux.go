@@ -2,8 +2,6 @@
 
 package probes
 
-import "context"
-
 // The maclike tag is for tests. It leaves Linux with no more than a Mac has; see docs/macos.md.
 
 // Variable never finds one, as with Apple's own programs.
@@ -11,5 +9,3 @@ func Variable(int, string) (string, bool) { return "", false }
 
 // OriginOf knows nothing, where a Mac would know the parent.
 func OriginOf(int) Origin { return Origin{} }
-
-func awaitExitEvent(context.Context, Identity) (status int, known bool) { return 0, false }

@@ -78,6 +78,7 @@ func TestAKilledCheckLeavesNothing(t *testing.T) {
 }
 
 func TestATimeoutStopsTheWholeTree(t *testing.T) {
+	needOrigins(t)
 	w := newWorld(t, `check:
   - {name: slow, timeout: 500ms, run: "(setsid sleep 601 &); (trap '' TERM; sleep 602) & env -u PADDOCK_STEP sleep 603"}
   - {name: untidy, run: "sleep 604 &"}

@@ -87,7 +87,8 @@ func (c *Call) Run(ctx context.Context, args ...string) error {
 		return fmt.Errorf("cannot run %s: %w", args[0], err)
 	}
 	root, _ := probes.Lookup(cmd.Process.Pid)
-	t.known, t.since = []probes.Identity{root.Identity}, root.Start
+	t.Root, t.RootID = root.Identity, probes.OriginOf(root.PID).ID
+	c.runner.watchdog.tell(t)
 	_, _, interrupted := probes.AwaitExit(ctx, root.Identity)
 	t.spareDetached = interrupted == nil
 	if err := t.stop(c.runner.Settings.StopGrace); err != nil {

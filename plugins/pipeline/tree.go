@@ -32,7 +32,9 @@ type tree struct {
 	Session int    `json:"session"`
 	// Output names the pipe or terminal that the command writes to.
 	Output string `json:"output"`
-	since  uint64
+	// Root is the command, once it runs, and RootID its probes.Origin. They find what a Mac hides the marker of.
+	Root   probes.Identity `json:"root"`
+	RootID uint64          `json:"root_id"`
 	known  []probes.Identity
 	// spareDetached leaves all that has a session of its own, such as a build daemon.
 	// Otherwise that is left only if it is no descendant and has let go of the output.
@@ -60,14 +62,15 @@ func (t *tree) membersIn(table *probes.Table) (members []probes.Process) {
 			add(child)
 		}
 	}
-	for _, p := range slices.Concat(table.WithVariable(StepVariable, t.Marker, t.since), unit.TaggedWith(table, t.Marker, t.since)) {
+	since := t.Root.Start
+	for _, p := range slices.Concat(table.WithVariable(StepVariable, t.Marker, since), unit.TaggedWith(table, t.Marker, since), table.ForkedBy(t.RootID, since)) {
 		// Where the OS does not name the output, anything may hold it.
-		if p.Session == t.Session || t.Output == "" || slices.Contains(table.Writing(t.Output, t.since), p) {
+		if p.Session == t.Session || t.Output == "" || slices.Contains(table.Writing(t.Output, since), p) {
 			add(p)
 		}
 	}
 	for _, p := range table.All() {
-		if slices.Contains(t.known, p.Identity) {
+		if p.Identity == t.Root || slices.Contains(t.known, p.Identity) {
 			add(p)
 		}
 	}
@@ -112,10 +115,15 @@ func (w *watchdog) watch(t tree, lock *os.File) string {
 			w.cmd = cmd
 		}
 	})
+	w.tell(t)
+	return w.marker
+}
+
+// tell replaces what the watchdog knows of a tree.
+func (w *watchdog) tell(t tree) {
 	if w.cmd != nil {
 		_ = json.NewEncoder(w.leash).Encode(t)
 	}
-	return w.marker
 }
 
 func (w *watchdog) dismiss() {
@@ -130,13 +138,13 @@ func (w *watchdog) dismiss() {
 // process that runs them has died, and then stops them.
 func Watch(input io.Reader, _ string) {
 	var stops sync.WaitGroup
-	var trees []*tree
+	trees := map[string]*tree{}
 	for decoder := json.NewDecoder(input); ; {
 		t := &tree{}
 		if decoder.Decode(t) != nil {
 			break
 		}
-		trees = append(trees, t)
+		trees[t.Marker] = t
 	}
 	for _, t := range trees {
 		// Nobody is left to tell of a failure.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -169,7 +168,7 @@ func (p *Project) ownAddresses(id string, status reconcile.Status) (addresses []
 	// On macOS a new socket on the same address looks like the old.
 	last, _ := p.vouched.Load(id)
 	known, _ := last.(vouching)
-	isKnown := runtime.GOOS == "linux" && known.startedAt.Equal(status.StartedAt) && slices.Equal(known.listeners, listeners)
+	isKnown := probes.ListenersAreUnique && known.startedAt.Equal(status.StartedAt) && slices.Equal(known.listeners, listeners)
 	if !isKnown && !status.Lent {
 		if err := runners.Ask(p.runners, status.Kind, id, func(runner kind.Vouching) error { return runner.Vouch(id, port, listeners) }); err != nil {
 			return nil, err
