@@ -119,6 +119,8 @@ func (r *runner) all() []*instance {
 
 func (r *runner) envFile(id string) string { return filepath.Join(r.dir, id+".env") }
 
+func (r *runner) pidFile(id string) string { return filepath.Join(r.dir, id+".pid") }
+
 // IDs implements kind.Runner.
 func (r *runner) IDs() []string {
 	ids := r.clients.IDs()
@@ -189,6 +191,7 @@ func (r *runner) drop(in *instance) error {
 	}
 	if !r.host.ReadOnly && !r.host.Evicted.Load() {
 		_ = os.Remove(r.envFile(in.id))
+		engine.ForgetStart(r.pidFile(in.id))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

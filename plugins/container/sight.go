@@ -172,15 +172,21 @@ func (r *runner) readEvents(lines io.Reader) {
 	}
 }
 
-// confirmStart looks until a container is seen to run, in case its event is lost.
+// confirmStart looks until a container is seen to run, in case its event is late or lost.
 func (r *runner) confirmStart(in *instance) {
-	for {
-		time.Sleep(2 * time.Second)
+	const pidFileEvery, engineEvery = 10 * time.Millisecond, 2 * time.Second
+	for askedAt := time.Now(); ; time.Sleep(pidFileEvery) {
 		got, _ := r.clients.Observe(in.id)
 		rec := in.record.Get()
-		if r.get(in.id) != in || got.PID == 0 || rec.Seen.State == engine.Running {
+		switch id := engine.StartedID(r.pidFile(in.id)); {
+		case r.get(in.id) != in || !got.Live || rec.Seen.State == engine.Running:
 			return
+		case id != "":
+			in.note(engine.Container{ID: id, Name: rec.Name, Owner: rec.Owner, Resource: in.id, State: engine.Running}, time.Now())
+			r.host.Wake()
+		case time.Since(askedAt) > engineEvery:
+			askedAt = time.Now()
+			_, _ = r.look(context.Background(), rec.Engine, fresh)
 		}
-		_, _ = r.look(context.Background(), rec.Engine, fresh)
 	}
 }

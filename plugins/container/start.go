@@ -130,6 +130,9 @@ func (r *runner) prepare(ctx context.Context, in *instance, definition kind.Defi
 	if err := errors.Join(in.record.Save(), r.updateRelays(), ctx.Err()); err != nil {
 		return unit.Command{}, err
 	}
+	if rec.Engine.WritesPIDFiles() {
+		run.PIDFile = r.pidFile(in.id)
+	}
 	return rec.Engine.Attached(run, r.envFile(in.id))
 }
 

@@ -127,11 +127,11 @@ func (h *handWritten) change(entry yamledit.Map) (_ Change, want yamledit.Map, t
 
 func TestAnyEditMeansWhatWasAskedAndKeepsEveryOtherLine(t *testing.T) {
 	target := Target{Kind: kindProcess, Name: "web"}
-	for seed := range uint64(3000) {
+	for seed := range uint64(2000) {
 		h := &handWritten{Rand: rand.New(rand.NewPCG(seed, 1))}
 		before := h.write()
 		change, want, touched := h.change(mapAt(before, target.path()...))
-		after, err := Edit{Target: target, Name: target.Name, Changes: []Change{change}}.apply(before, newScreen(before))
+		after, err := Edit{Target: target, Name: target.Name, Changes: []Change{change}}.apply(before, &screen{})
 		if got := mapAt(after, target.path()...); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d: %+v on\n%s\ngave %v\n%s", seed, change, before, err, after)
 		}

@@ -16,6 +16,8 @@ import (
 
 // A Run is one container to start.
 type Run struct {
+	// PIDFile is for an engine that WritesPIDFiles.
+	PIDFile string
 	Name, Owner, Resource, Network string
 	Image                          string
 	// Entrypoint is nil for the image's own.
@@ -79,6 +81,10 @@ func (e Engine) Attached(run Run, envFile string) (unit.Command, error) {
 	if e.IsPodman {
 		// It would pass the caller's proxy variables in.
 		add("--http-proxy=false")
+	}
+	if run.PIDFile != "" {
+		ForgetStart(run.PIDFile)
+		add("--pidfile", run.PIDFile, "--cidfile", run.PIDFile+idSuffix)
 	}
 	// The flag takes one word, so the rest of an entrypoint goes before the command.
 	first := min(1, len(run.Entrypoint))
