@@ -28,7 +28,7 @@ func main() {
 	}
 	runs := flag.Int("runs", 5, "how often to do each work")
 	only := flag.String("only", "", "do only the work whose name matches: stack, chain, logs, idle or scale")
-	quick := flag.Bool("quick", false, "do a little of each once, to see that it runs; every peer but process-compose must be there")
+	quick := flag.Bool("quick", false, "do a little of each once, to see that it runs; supervisord and pm2 must be there")
 	flag.Parse()
 	size := sizes{100, 1000, 2_000_000, 20 * time.Second}
 	if *quick {
@@ -56,11 +56,12 @@ func run(size sizes, runs int, only string, needsPeers bool) error {
 	if err := os.Setenv("PATH", root+string(filepath.ListSeparator)+os.Getenv("PATH")); err != nil {
 		return err
 	}
+	linkRelease(root)
 	present := []tool{floor, paddock}
-	for _, peer := range []tool{supervisord, pm2, processCompose} {
+	for _, peer := range []tool{release, supervisord, pm2, processCompose} {
 		if _, err := exec.LookPath(peer.name); err == nil {
 			present = append(present, peer)
-		} else if needsPeers && peer.name != processCompose.name {
+		} else if needsPeers && peer.name != processCompose.name && peer.name != release.name {
 			return fmt.Errorf("missing program: %s", peer.name)
 		}
 	}

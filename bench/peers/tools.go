@@ -3,6 +3,9 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -53,6 +56,22 @@ var paddock = tool{
 	},
 	up: []string{"paddock", "up", "-d"}, status: []string{"paddock", "status"}, down: []string{"paddock", "down"},
 	log: "data/logs/*/%s.log",
+}
+
+// release is the last released paddock, under the name that linkRelease gives it.
+var release = tool{
+	name: "paddock-release", file: paddock.file, config: paddock.config, env: paddock.env, log: paddock.log,
+	up: []string{"paddock-release", "up", "-d"}, status: []string{"paddock-release", "status"}, down: []string{"paddock-release", "down"},
+}
+
+func (t tool) isPaddock() bool { return t.name == paddock.name || t.name == release.name }
+
+// linkRelease puts the release in a folder, if this clone has its commit.
+func linkRelease(dir string) {
+	cache, _ := exec.Command("bash", ".ci/build-releases").Output()
+	if built, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(cache)), "*", "paddock")); len(cache) > 0 && len(built) > 0 {
+		_ = os.Symlink(built[len(built)-1], filepath.Join(dir, release.name))
+	}
 }
 
 var supervisord = tool{

@@ -27,7 +27,7 @@ type work struct {
 var works = []work{
 	{"stack", 99, nil, stack},
 	// The others cannot wait for a server, or not without a probe in the file.
-	{"chain", 99, func(t tool) bool { return t.name == floor.name || t.name == paddock.name }, chain},
+	{"chain", 99, func(t tool) bool { return t.name == floor.name || t.isPaddock() }, chain},
 	{"logs", 5, nil, logs},
 	{"idle", 1, func(t tool) bool { return t.name != floor.name }, idle},
 	{"scale", 5, func(t tool) bool { return t.name == paddock.name }, scale},
@@ -49,7 +49,7 @@ func stack(r *rig) error {
 		if !r.isFloor() {
 			err = cmp.Or(err, r.measure("Status", func() error { return r.call(r.status...) }))
 		}
-		if r.name == paddock.name {
+		if r.isPaddock() {
 			err = cmp.Or(err, r.measure("Up with nothing to do", func() error { return r.call(r.up...) }))
 		}
 	}

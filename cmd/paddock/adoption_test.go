@@ -114,7 +114,7 @@ func TestRacingUpsAfterACrashStartOneOfEach(t *testing.T) {
 }
 
 func TestAStopGoesOnAfterTheSupervisorDies(t *testing.T) {
-	w := newWorld(t, shellProcess(`(trap '' TERM; exec setsid sleep 600 >/dev/null 2>&1) & wait`, "stop: {grace: 2s}"))
+	w := newWorld(t, shellProcess(`setsid sh -c "trap '' TERM; exec sleep 600" >/dev/null 2>&1 & wait`, "stop: {grace: 2s}"))
 	w.run("up", "-d")
 	child, shell := w.awaitProcess("sleep 600"), w.awaitProcess("/bin/sh")
 	down := w.start("paddock", "down")

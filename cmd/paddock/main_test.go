@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		paseo.Main()
 	}
 	// The tests mostly wait for processes, so one for each processor would leave those idle.
-	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
+	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"paddock": main, "ppd": main, "fixture": fixture, "standin-paseo": paseo.Main, "setsid": setsid})
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/runtime/state"
@@ -52,12 +53,18 @@ func (r *Runner) hasPassed(step spec.Step, key string) bool {
 	if key == "" {
 		return false
 	}
-	passed, _ := state.Load[map[string]string](r.cachePath())
-	return passed[key] == cacheSlot(step)
+	if r.passed == nil {
+		r.passed, _ = state.Load[map[string]string](r.cachePath())
+	}
+	return r.passed[key] == cacheSlot(step)
 }
 
 // remember keeps, for each step, only the key with which it last passed.
 func (r *Runner) remember(steps []spec.Step, keys []string, results []api.StepResult) {
+	if !slices.ContainsFunc(results, func(result api.StepResult) bool { return result.Status != api.StepCached }) {
+		return
+	}
+	// It is read again, since another run may have added to it.
 	stored, err := state.Load[map[string]string](r.cachePath())
 	if errors.Is(err, state.ErrNewer) {
 		return
@@ -72,7 +79,7 @@ func (r *Runner) remember(steps []spec.Step, keys []string, results []api.StepRe
 			passed[keys[i]] = cacheSlot(step)
 		}
 	}
-	if !maps.Equal(passed, stored) {
+	if r.passed = passed; !maps.Equal(passed, stored) {
 		// Losing it costs only a run.
 		_ = state.Save(r.cachePath(), passed)
 	}

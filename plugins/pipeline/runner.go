@@ -48,6 +48,8 @@ type Runner struct {
 
 	stack    stack
 	watchdog watchdog
+	// passed is the stored cache, once it has been read.
+	passed map[string]string
 }
 
 // A Display shows steps as they run.

@@ -42,6 +42,10 @@ func (r *Runner) resolve(ctx context.Context, step spec.Step) (api.ResolvedStep,
 	if err != nil {
 		return api.ResolvedStep{}, err
 	}
+	// Sending every step along with each would cost the square of their number.
+	withoutSteps := *selection.Spec
+	withoutSteps.Check, withoutSteps.Release, withoutSteps.Tasks = nil, nil, nil
+	selection.Spec = &withoutSteps
 	via := r.Supervisor
 	if !r.stack.applied {
 		via = client.Local(r.Settings, r.Look)

@@ -114,7 +114,8 @@ func gradeOfTag(head string) Grade {
 					return grade
 				}
 			}
-			inProse = inProse || depth == 0 && !(isCapitals && len(word) <= len("CEST")) && word != "npm"
+			isPartOfTime := isCapitals && len(word) <= len("CEST")
+			inProse = inProse || depth == 0 && !isPartOfTime && word != "npm"
 			start = end - 1
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // A Run is one container to start.
 type Run struct {
 	// PIDFile is for an engine that WritesPIDFiles.
-	PIDFile string
+	PIDFile                        string
 	Name, Owner, Resource, Network string
 	Image                          string
 	// Entrypoint is nil for the image's own.
