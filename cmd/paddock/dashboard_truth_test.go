@@ -105,6 +105,9 @@ func TestTheConsoleSaysWhatBecameOfAWrite(t *testing.T) {
 		return strings.TrimSpace(w.run("db", "psql", "--", "-XAtc", "select v from t").stdout)
 	}
 	contains(t, w.run("db", "query", "select v, current_setting('timezone') from t").stdout, "Asia/Tokyo")
+	w.run("db", "create", "other", "--owner", strings.TrimSpace(w.run("db", "psql", "--", "-XAtc", "select current_user").stdout))
+	w.run("db", "execute", "--database", "other", "create schema authorization current_user; create table t as select 'own' as v")
+	contains(t, w.run("db", "query", "--database", "other", "select v from t").stdout, "own")
 	b := w.browse(w.application("db"))
 	b.excuse("ERR_")
 	b.excuse("WebSocket")

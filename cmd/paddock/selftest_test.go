@@ -64,7 +64,7 @@ func TestUnderWSLAPageTradesATicketOnce(t *testing.T) {
 	}
 	equal(t, "the session for a forged ticket", trade(ticket+"0"), "")
 	session := trade(ticket)
-	equal(t, "the length of a session", len(session), 64)
+	equal(t, "the length of a session", len(session), 26)
 	equal(t, "the session for a used ticket", trade(ticket), "")
 
 	b := w.browse("")

@@ -110,8 +110,11 @@ func (c Cluster) environment(ctx context.Context, login pg.Login, caller map[str
 }
 
 // seeAsOwner gives the reader those settings of the role $1 that decide which tables a name means and how values read.
+// Unless $2 says that the database is declared, that role writes as the database's owner, as in Execute.
 const seeAsOwner = `
-select set_config(name, case name when 'search_path' then replace(value, '"$user"', quote_ident($1)) else value end, false)
+select set_config(name, case name when 'search_path' then replace(value, '"$user"', quote_ident(coalesce(
+	(select pg_get_userbyid(datdba)::text from pg_database where not $2 and datname = current_database() and pg_has_role($1::name, datdba, 'member')), $1
+))) else value end, false)
 from (
 	select distinct on (name) name, value from (
 		select lower(split_part(setting, '=', 1)) as name, substr(setting, strpos(setting, '=') + 1) as value, 1 + (setdatabase <> 0)::int as rank
@@ -136,8 +139,8 @@ func (c Cluster) connect(ctx context.Context, login pg.Login, timeout time.Durat
 		return nil, err
 	}
 	_, err = conn.Exec(ctx, fmt.Sprintf("set statement_timeout = %d; set bytea_output = hex", timeout.Milliseconds()))
-	if owner, _ := c.Login(login.Database); err == nil && login.User == c.Reader.User && login.User != owner.User {
-		_, err = conn.Exec(ctx, seeAsOwner, pgx.QueryExecModeSimpleProtocol, owner.User)
+	if owner, isDeclared := c.Login(login.Database); err == nil && login.User == c.Reader.User && login.User != owner.User {
+		_, err = conn.Exec(ctx, seeAsOwner, pgx.QueryExecModeSimpleProtocol, owner.User, isDeclared)
 	}
 	if err != nil {
 		_ = conn.Close(ctx)

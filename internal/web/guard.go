@@ -32,13 +32,13 @@ func withPeer(ctx context.Context, conn net.Conn) context.Context {
 }
 
 // refusal returns why a request may not come in, or a zero status.
-func refusal(r *http.Request, token string, fromAnySite, forAnyUser bool) (status int, message string) {
+func (s *Server) refusal(r *http.Request) (status int, message string) {
 	from, _ := r.Context().Value(peerKey{}).(peer)
 	bearer, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	// A page can give a WebSocket no header but this one.
 	bearer = cmp.Or(bearer, r.Header.Get("Sec-WebSocket-Protocol"))
 	is := func(secret string) bool {
-		return token != "" && subtle.ConstantTimeCompare([]byte(bearer), []byte(secret)) == 1
+		return secret != "" && subtle.ConstantTimeCompare([]byte(bearer), []byte(secret)) == 1
 	}
 	switch origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site"); {
 	case !from.loopback:
@@ -46,10 +46,10 @@ func refusal(r *http.Request, token string, fromAnySite, forAnyUser bool) (statu
 	case !isLoopbackHost(r.Host):
 		// A page can point a DNS name of its own at 127.0.0.1.
 		return http.StatusForbidden, "the Host must be localhost, 127.0.0.1 or [::1]"
-	case origin != "" && origin != "http://"+r.Host, site != "" && site != "none" && site != "same-origin" && !fromAnySite:
+	case origin != "" && origin != "http://"+r.Host, site != "" && site != "none" && site != "same-origin" && !s.isLinkToPage(r):
 		// A page on another port of localhost, such as the app in development, is still another page.
 		return http.StatusForbidden, "no other web page may use paddock"
-	case forAnyUser, is(token), is(ticket.Session(token)), from.isOwn():
+	case s.comesBeforeSession(r), is(s.token), is(s.tickets.Session), from.isOwn():
 		return 0, ""
 	default:
 		return http.StatusUnauthorized, "this paddock is another user's; send its token as `Authorization: Bearer TOKEN`"
@@ -69,7 +69,7 @@ func (s *Server) openSession(w http.ResponseWriter, r *http.Request) {
 		writeJSON(w, http.StatusUnauthorized, problem{"this link has been used, or is too old; run `paddock open` again"})
 		return
 	}
-	writeJSON(w, http.StatusOK, ticket.Session(s.token))
+	writeJSON(w, http.StatusOK, s.tickets.Session)
 }
 
 func isLoopbackHost(host string) bool {

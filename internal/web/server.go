@@ -42,7 +42,7 @@ type Server struct {
 	service  *service.Service
 	settings settings.Settings
 	token    string
-	tickets  ticket.Gate
+	tickets  *ticket.Gate
 	board    *board.Keeper
 	routes   *http.ServeMux
 	http     *http.Server
@@ -62,7 +62,7 @@ func Listen(running *service.Service, config settings.Settings, mcp http.Handler
 		return nil, fmt.Errorf("the dashboard, REST and MCP over HTTP are off: %s: %w; set PADDOCK_PORT to another port, or to 0", config.Address, err)
 	}
 	s := &Server{URL: "http://" + listener.Addr().String(), service: running, settings: config, token: loadToken(config), routes: http.NewServeMux(), attend: attend}
-	s.board = board.NewKeeper(running, config)
+	s.tickets, s.board = ticket.Open(), board.NewKeeper(running, config)
 	s.shells = shells.NewPool(config.Terminal, attend)
 	for _, route := range append(s.table(), s.pageRoutes()...) {
 		s.routes.HandleFunc(route.method+" "+route.path, route.handle)
@@ -125,7 +125,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The deadline also bounds how long a refused body is read and thrown away.
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(readLimit))
-	if status, message := refusal(r, s.token, s.isLinkToPage(r), s.comesBeforeSession(r)); status != 0 {
+	if status, message := s.refusal(r); status != 0 {
 		w.Header().Set("Connection", "close")
 		writeJSON(w, status, problem{message})
 		return

@@ -34,7 +34,7 @@ var (
 	logfmtGrade = lazy.Regexp(`(?:^|\s)(?:level|lvl|severity)="?(\w+)`)
 	thrown      = lazy.Regexp(`^(?:Uncaught |Caused by: |Exception in thread "[^"]*" )?[\w.$:]*(?:Error|Exception)(?::|$| \[)|^Traceback \(most|^thread '.*' panicked|\([\w:]+Error\)$`)
 	// A stack's lines are mostly indented. These are not.
-	stackLine = lazy.Regexp(`^(?:goroutine \d|created by |[\w./*()]+\(.*\)$|\d+ +\||During handling|The above exception|[\w.]+(?:Exit|Interrupt|DoesNotExist|NotFound)\b)`)
+	stackLine = lazy.Regexp(`^(?:\[signal |goroutine \d|created by |[\w./*()]+\(.*\)$|\d+ +\||During handling|The above exception|[\w.]+(?:Exit|Interrupt|DoesNotExist|NotFound)\b)`)
 )
 
 // A Grader grades the lines of one program in order, so that a stack counts as the error above it.

@@ -27,6 +27,7 @@ error|2 |     1
 |no error found
 |GET /error 200
 error|panic: boom
+error|[signal SIGSEGV: segmentation violation code=0x1]
 error|
 error|goroutine 1 [running]:
 error|main.main()

@@ -84,6 +84,9 @@ func (e Edit) add(text []byte, named Target) ([]byte, error) {
 			entry = with(entry, change.Path, fromJSON(change.Value))
 		}
 	}
+	if len(leadsOf(entry)) > 0 {
+		return nil, errMaskMoved
+	}
 	return yamledit.Set(text, named.path(), entry)
 }
 

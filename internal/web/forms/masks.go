@@ -2,6 +2,7 @@ package forms
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -71,11 +72,21 @@ func (s *screen) hide(key, previous string, value any) (_ any, secrets []string)
 	return value, nil
 }
 
+// leadsOf returns the word that leads up to each mask, which tells several apart.
+func leadsOf(value any) (leads []string) {
+	parts := strings.Split(fmt.Sprint(value), mask)
+	for _, before := range parts[:len(parts)-1] {
+		before = strings.TrimRight(before, " ")
+		leads = append(leads, before[strings.LastIndexByte(before, ' ')+1:])
+	}
+	return leads
+}
+
 var errMaskMoved = errors.New(`it is no longer clear what each "` + mask + `" stands for; type the passwords in their place`)
 
 // reveal puts the passwords of the old value back where the edited one still has their masks.
 func (s *screen) reveal(key string, old, edited any) (any, error) {
-	_, secrets := s.hide(key, "", old)
+	shown, secrets := s.hide(key, "", old)
 	used := 0
 	var fill func(value any) any
 	fill = func(value any) any {
@@ -98,8 +109,10 @@ func (s *screen) reveal(key string, old, edited any) (any, error) {
 		return value
 	}
 	revealed := fill(edited)
-	if used == 0 || len(secrets) == 0 {
+	if used == 0 || len(secrets) == 0 && len(leadsOf(old)) > 0 {
 		return edited, nil
+	} else if len(secrets) > 1 && !slices.Equal(leadsOf(shown), leadsOf(edited)) {
+		return nil, errMaskMoved
 	}
 	// Where it would not be taken for a password, the review would show it.
 	_, hiddenAgain := s.hide(key, "", revealed)

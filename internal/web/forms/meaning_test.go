@@ -40,6 +40,19 @@ func TestAPasswordWithinACommandIsKeptThoughUnseen(t *testing.T) {
 	contains(t, textOf(location), "run --password hunter2 -q")
 }
 
+func TestAMaskThatIsCopiedOrSwappedIsRefused(t *testing.T) {
+	location := project(t, "processes: {web: {command: 'sync pg://a:one@x pg://b:two@y'}}\n")
+	for _, edit := range []Edit{
+		editOf(location, web, "web", set("command", "sync pg://b:(hidden)@y pg://a:(hidden)@x")),
+		editOf(location, web, "web", set("env.URL", "pg://a:(hidden)@x")),
+		editOf(location, Target{Kind: kindProcess}, "new", set("command", "run pg://a:(hidden)@x")),
+	} {
+		contains(t, sent(Save(location, edit)), "no longer clear")
+	}
+	contains(t, sent(Save(location, editOf(location, web, "web", set("command", "copy pg://a:(hidden)@x pg://b:(hidden)@z")))), `"saved":true`)
+	contains(t, textOf(location), "copy pg://a:one@x pg://b:two@z")
+}
+
 func TestAnEntryIsEditedInTheFileThatDeclaresIt(t *testing.T) {
 	location := project(t, "include: [more.yaml]\nprocesses: {job: {command: x, needs: [web]}}\n")
 	more := filepath.Join(location.Dir, "more.yaml")

@@ -18,6 +18,9 @@ import (
 // It keeps what scrolls off that screen too, at a hundred bytes a character, and cannot be told not to.
 const renewAfter = 64 << 10
 
+// mostRepeats is more than any program means by the count in a sequence.
+const mostRepeats = 9999
+
 // A screen is what a terminal shows after all its output so far. It has no lock of its own.
 type screen struct {
 	emulator *vt.Emulator
@@ -65,6 +68,13 @@ func (s *screen) begin(size Size) {
 		s.bottom, _, _ = params.Param(1, 0)
 		return false
 	})
+	// The emulator would repeat these as often as it is told, a billion times if need be, under the session's lock.
+	for _, repeats := range "bIZSTLM@PX" {
+		e.RegisterCsiHandler(int(repeats), func(params ansi.Params) bool {
+			count, _, _ := params.Param(0, 1)
+			return count > mostRepeats
+		})
+	}
 	e.RegisterCsiHandler('J', func(params ansi.Params) bool {
 		const eraseHistory = 3
 		what, _, _ := params.Param(0, 0)

@@ -4,6 +4,7 @@ package ticket
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
@@ -30,17 +31,23 @@ func New(token string) string {
 	return made + "-" + sign(token, made)
 }
 
-// Session returns what the page then sends with each request.
-func Session(token string) string { return sign(token, "session") }
+// A Gate takes each ticket once.
+type Gate struct {
+	// Session is what the page then sends with each request. It ends with the
+	// gate, since a page left open will send it to whoever has the port next.
+	Session  string
+	openedAt time.Time
+	taken    sync.Map
+}
 
-// A Gate takes each ticket once. Its zero value is ready.
-type Gate struct{ taken sync.Map }
+// Open returns a gate for the tickets that are made from now on.
+func Open() *Gate { return &Gate{Session: rand.Text(), openedAt: time.Now()} }
 
 // Admit reports whether a ticket was made from the token since the gate opened, and is fresh and unused.
 func (g *Gate) Admit(token, ticket string) bool {
 	made, signature, _ := strings.Cut(ticket, "-")
 	at, _ := strconv.ParseInt(made, 10, 64)
-	if token == "" || !hmac.Equal([]byte(signature), []byte(sign(token, made))) || time.Since(time.Unix(0, at)) > lifetime {
+	if token == "" || !hmac.Equal([]byte(signature), []byte(sign(token, made))) || time.Since(time.Unix(0, at)) > lifetime || at < g.openedAt.UnixNano() {
 		return false
 	}
 	_, wasUsed := g.taken.LoadOrStore(ticket, true)

@@ -35,7 +35,7 @@ function Card({ project, application }: { project: Project; application: Applica
         <div key={resource.id}>
           <div class="row">
             <Dot state={resource.state} />
-            <span class="clip">{nameOf(resource.id)}</span>
+            <span class="clip name">{nameOf(resource.id)}</span>
             {resource.state !== "ready" && (
               <span class="muted">{resource.state === "stopped" && !resource.enabled ? "disabled" : resource.state}</span>
             )}

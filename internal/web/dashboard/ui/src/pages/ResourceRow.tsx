@@ -53,7 +53,7 @@ function Facts({ project, resource }: Props) {
       {resource.started_at && <span>up {duration(now - Date.parse(resource.started_at))}</span>}
       {resource.restarts > 0 && <span>{count(resource.restarts, "restart")}</span>}
       {resource.schedule && <code>{resource.schedule}</code>}
-      {resource.next_run && <span>next at {moment(resource.next_run)}</span>}
+      {resource.next_run && resource.state !== "done" && <span>next at {moment(resource.next_run)}</span>}
       {resource.needs.length > 0 && (
         <span>
           needs{" "}

@@ -29,7 +29,12 @@ export function Controls({ project, id, resources, worded }: Props) {
   const away = link.value !== "live";
   const startable = resources.filter((r) => r.enabled || r.id === id);
   const buttons = [
-    { action: "start", word: "Start", icon: Play, possible: startable.some(canStart) },
+    {
+      action: "start",
+      word: "Start",
+      icon: Play,
+      possible: startable.some((r) => canStart(r) || (r.state === "done" && r.schedule !== "")),
+    },
     { action: "restart", word: "Restart", icon: RotateCw, possible: startable.some((r) => r.state !== "stopped") },
     { action: "stop", word: "Stop", icon: Square, possible: resources.some(canStop) },
   ] as const;
