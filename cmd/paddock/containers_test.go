@@ -82,6 +82,7 @@ func TestAContainerIsNeverDoubledOrLeft(t *testing.T) {
 }
 
 func TestAWorktreeGetsItsOwnContainersAndACopyOfTheVolumes(t *testing.T) {
+	slow(t)
 	main := newContainerWorld(t, containerWithVolume)
 	if main == nil {
 		return
@@ -139,6 +140,7 @@ func (w *world) tryContainersThatTalk() {
 }
 
 func TestContainersReachEachOtherAndThisMachine(t *testing.T) {
+	slow(t)
 	w := newContainerWorld(t, containersThatTalk)
 	if w == nil {
 		return
@@ -157,6 +159,7 @@ func TestContainersReachEachOtherAndThisMachine(t *testing.T) {
 }
 
 func TestDockersCommandDrivesContainers(t *testing.T) {
+	slow(t)
 	need(t, "docker")
 	w := newContainerWorld(t, containersThatTalk)
 	if w == nil {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAReloadedTerminalShowsWhatTmuxDoes(t *testing.T) {
+	slow(t)
 	need(t, "vim")
 	need(t, "less")
 	w := newWorld(t, "processes: {api: {command: exec sleep 600}}").with("SHELL=/bin/sh", "LANG=C.UTF-8", "PS1=$ ")
@@ -98,6 +99,7 @@ func TestAReloadedTerminalShowsWhatTmuxDoes(t *testing.T) {
 }
 
 func TestTheConsoleSaysWhatBecameOfAWrite(t *testing.T) {
+	slow(t)
 	w := newPostgresWorld(t, shopCluster).with("PADDOCK_PG_STATEMENT_TIMEOUT_MS=3000")
 	w.run("up", "-d")
 	w.run("db", "execute", "create schema authorization current_user; create table t as select 0 as v; alter role current_user set timezone = 'Asia/Tokyo'")
@@ -226,6 +228,7 @@ func TestAFormKeepsAnEditorsChangeToTheSameList(t *testing.T) {
 }
 
 func TestEveryPagePassesAxeAndRunsTasksAndPulls(t *testing.T) {
+	slow(t)
 	axe, err := os.ReadFile("../../internal/web/dashboard/ui/node_modules/axe-core/axe.min.js")
 	if err != nil {
 		t.Skip("missing program: axe-core; run npm ci in internal/web/dashboard/ui")

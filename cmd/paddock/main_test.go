@@ -24,8 +24,17 @@ func TestMain(m *testing.M) {
 		paseo.Main()
 	}
 	// The tests mostly wait for processes, so one for each processor would leave those idle.
-	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0)))
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"paddock": main, "ppd": main, "fixture": fixture, "standin-paseo": paseo.Main, "setsid": setsid})
+}
+
+var runsSlowTests = flag.Bool("slow", false, "also run the tests that would take `go test ./...` past six minutes")
+
+func slow(t *testing.T) {
+	t.Helper()
+	if !*runsSlowTests {
+		t.Skip("it is slow; add -slow")
+	}
 }
 
 // setsid stands in for the program, which macOS lacks. Like it, it forks only if it must, or with -f.
