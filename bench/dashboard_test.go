@@ -74,7 +74,11 @@ func (p page) measure(script string) float64 {
 // BenchmarkDashboardSearch sets the time from Enter until the one match among 1,000,000 stored lines is shown against `grep -i`.
 func BenchmarkDashboardSearch(b *testing.B) {
 	b.Setenv("PADDOCK_LOG_FILE_MAX_BYTES", "1000000000")
-	const lines = `seq -f "2026-01-02T03:04:05Z INFO GET /orders/%.0f 200 in 12 ms for a user agent of the usual length" 500000`
+	half := "500000"
+	if testing.Short() {
+		half = "5000"
+	}
+	lines := `seq -f "2026-01-02T03:04:05Z INFO GET /orders/%.0f 200 in 12 ms for a user agent of the usual length" ` + half
 	r := newRig(b, fmt.Sprintf("processes: {job: {once: true, command: '{ %s; echo connection refused; %[1]s; } | tee plain.log'}}", lines))
 	r.paddock("up", "-d")
 	p := r.browse()

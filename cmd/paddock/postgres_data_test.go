@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -79,8 +78,9 @@ func TestPruneLeavesAServerThatAnotherProjectWants(t *testing.T) {
 	first.run("up", "-d")
 
 	second.write("paddock.yaml", file)
-	must(t, errors.Join(os.Rename(first.path("pg"), second.path("pg")), os.RemoveAll(first.dir)))
+	must(t, os.Rename(first.path("pg"), second.path("pg")))
 	second.run("up", "-d")
+	must(t, os.RemoveAll(first.dir))
 	second.run("prune")
 	equal(t, "the row", second.sql("select x from t"), "42")
 }

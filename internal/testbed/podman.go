@@ -55,6 +55,7 @@ default_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]
 runtime = "runc"
 cgroup_manager = "cgroupfs"
 events_logger = "file"
+exit_command_delay = 1
 tmp_dir = "%[1]s/tmp"
 [network]
 network_backend = "netavark"
