@@ -44,9 +44,7 @@ export class LogLine extends Component<Props> {
         data-stream={line.stream}
         aria-current={current || undefined}
       >
-        <time dateTime={line.time} title={new Date(line.time).toLocaleString()}>
-          {moment(line.time)}
-        </time>
+        <time dateTime={line.time}>{moment(line.time)}</time>
         {source && <b class={`clip hue${source.hue}`}>{source.name}</b>}
         <span class="message">{marked(paint(line.message, pretty, line.styled), search).map(draw)}</span>
       </div>
