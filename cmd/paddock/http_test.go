@@ -221,13 +221,13 @@ func TestFiftyFollowersKeepUpBesideAStalledOne(t *testing.T) {
 		followers.Go(func() {
 			count, scanner := 0, bufio.NewScanner(response.Body)
 			for scanner.Scan() && !bytes.Contains(scanner.Bytes(), []byte("the-end")) {
-				if bytes.Contains(scanner.Bytes(), []byte(`"message":"000`)) {
-					count++
+				// Bytes are counted, since a writer that pauses within a line has it sent as two.
+				if _, rest, found := bytes.Cut(scanner.Bytes(), []byte(`"message":"0`)); found {
+					count += 1 + len(rest) - len(bytes.TrimLeft(rest, "0"))
 				}
 			}
-			// On a busy machine the writer can pause within a line, which is then sent as two.
-			if count < lines || count > lines+lines/100 {
-				t.Errorf("follower %d got %d lines", i, count)
+			if count != lines*3000 {
+				t.Errorf("follower %d got %d bytes", i, count)
 			}
 		})
 	}
