@@ -40,19 +40,8 @@ func (s *screen) hide(key, previous string, value any) (_ any, secrets []string)
 		if s.isWholeSecret(key, previous, value) {
 			return mask, []string{value}
 		}
-		var shown strings.Builder
 		hidden := flags(len(value), secretsWithin(value))
-		for i := range len(value) {
-			if !hidden[i] {
-				shown.WriteByte(value[i])
-				continue
-			} else if i == 0 || !hidden[i-1] {
-				shown.WriteString(mask)
-				secrets = append(secrets, "")
-			}
-			secrets[len(secrets)-1] += value[i : i+1]
-		}
-		return shown.String(), secrets
+		return masked(value, hidden), hiddenParts(value, hidden)
 	case yamledit.Map:
 		shown := Pairs{[]Pair{}}
 		for _, entry := range value {
@@ -70,6 +59,19 @@ func (s *screen) hide(key, previous string, value any) (_ any, secrets []string)
 		return shown, secrets
 	}
 	return value, nil
+}
+
+// hiddenParts returns the stretches of a text that masked replaces.
+func hiddenParts(text string, hidden []bool) (parts []string) {
+	start := 0
+	for i := range len(text) {
+		if !hidden[i] {
+			start = i + 1
+		} else if i+1 == len(text) || !hidden[i+1] {
+			parts = append(parts, text[start:i+1])
+		}
+	}
+	return parts
 }
 
 // leadsOf returns the word that leads up to each mask, which tells several apart.
