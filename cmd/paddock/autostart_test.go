@@ -107,10 +107,12 @@ func TestLoginBringsUpJustWhatWasChosen(t *testing.T) {
 
 func TestLoginKeepsASupervisor(t *testing.T) {
 	w := newLoginWorld(t)
+	w.run("autostart", "add", "api")
 	w.run("autostart", "enable")
 	login := w.logIn()
+	// Only now is the login known to be attached. Before that, any command's goodbye ends an idle supervisor.
+	login.await("backend/api is ready")
 	first := w.awaitProcess("paddock serve")
-	w.eventually("it answers", func() bool { return w.status().Supervisor != nil })
 	w.run("down")
 	equal(t, "it stays with nothing wanted", first.Alive(), true)
 	kill(first)
