@@ -39,10 +39,6 @@ const (
 	// suspendedAfter shows that the process was suspended.
 	heartbeat      = 2 * time.Second
 	suspendedAfter = 2 * time.Second
-
-	quickPass    = 100 * time.Microsecond
-	pausePerPass = 8
-	longestPause = 20 * time.Millisecond
 )
 
 // A Loop keeps one project converged. Events only wake it: each pass observes
@@ -62,6 +58,8 @@ type Loop struct {
 	// forced holds the ids whose next stop gets no grace.
 	forced map[string]bool
 	view   *View
+	// queue is from the latest pass, and nil unless the driver is a SpotDriver.
+	queue  *queue
 	closed bool
 	// due is when the next pass was meant to be, and resumedAt when one last came far too late.
 	due, resumedAt time.Time
@@ -105,15 +103,12 @@ func (l *Loop) Wake() {
 // way, waits a moment for them and for stops, and leaves resources as they are.
 func (l *Loop) Run(ctx context.Context) {
 	defer l.close()
+	var passes, advances budget
 	for ctx.Err() == nil {
 		began := time.Now()
-		l.mu.Lock()
-		next := l.pass()
-		l.mu.Unlock()
-		// In a storm of events, passes leave most of the time to the work that they have begun.
-		if took := time.Since(began); took > quickPass && len(l.wake) > 0 {
-			time.Sleep(min(pausePerPass*took, longestPause))
-		}
+		next := l.lockedPass()
+		restUntil := passes.spend(began, time.Now())
+
 		var due <-chan time.Time
 		if !next.IsZero() {
 			due = time.After(time.Until(next))
@@ -123,6 +118,39 @@ func (l *Loop) Run(ctx context.Context) {
 		case <-l.wake:
 		case <-due:
 		}
+		l.rest(ctx, restUntil, &advances)
+	}
+}
+
+// rest puts the next pass off. Meanwhile an event only begins what the last one held back.
+func (l *Loop) rest(ctx context.Context, until time.Time, advances *budget) {
+	if !time.Now().Before(until) {
+		return
+	}
+	ctx, cancel := context.WithDeadline(ctx, until)
+	defer cancel()
+	for ctx.Err() == nil {
+		began := time.Now()
+		l.advance()
+		time.Sleep(time.Until(advances.spend(began, time.Now())))
+		select {
+		case <-ctx.Done():
+		case <-l.wake:
+		}
+	}
+}
+
+func (l *Loop) lockedPass() time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pass()
+}
+
+func (l *Loop) advance() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.queue != nil {
+		l.queue.advance(l.begin)
 	}
 }
 
@@ -181,6 +209,11 @@ func (l *Loop) Force(ids []string) {
 func (l *Loop) pass() time.Time {
 	now := time.Now()
 	l.collectFinished(now)
+	spot, canSpot := l.driver.(SpotDriver)
+	var edition uint64
+	if canSpot {
+		edition = spot.Edition()
+	}
 	want, have := l.driver.Desired(), l.driver.Observe()
 	s := newSchedule(want, have, l.running, l.failures, now)
 	if !l.due.IsZero() && now.Sub(l.due) > suspendedAfter {
@@ -202,6 +235,9 @@ func (l *Loop) pass() time.Time {
 		if action := s.next(change); action != "" && !l.closed {
 			l.begin(change, action)
 		}
+	}
+	if canSpot {
+		l.queue = newQueue(s, spot, edition)
 	}
 	previous := l.view
 	l.view = s.view()

@@ -21,16 +21,28 @@ func Plan(want Desired, have map[string]Observed) []Change {
 
 	changes := []Change{}
 	for _, id := range slices.Backward(inOrderOfNeed(unwanted, func(id string) []string { return have[id].Needs })) {
-		if action, reason := removal(id, have[id], want); action != "" {
-			changes = append(changes, Change{ID: id, Kind: have[id].Kind, Action: action, Reason: reason, Fields: []FieldChange{}})
+		if change := removalOf(id, have[id], want); change.Action != "" {
+			changes = append(changes, change)
 		}
 	}
 	for _, id := range inOrderOfNeed(wanted, func(id string) []string { return targets[id].Needs }) {
-		if action, reason, fields := convergence(targets[id], have[id]); action != "" {
-			changes = append(changes, Change{ID: id, Kind: targets[id].Kind, Action: action, Reason: reason, Fields: append([]FieldChange{}, fields...)})
+		if change := changeFor(targets[id], have[id]); change.Action != "" {
+			changes = append(changes, change)
 		}
 	}
 	return changes
+}
+
+// removalOf returns the change for a resource that is not wanted. It has no action if there is none.
+func removalOf(id string, got Observed, want Desired) Change {
+	action, reason := removal(id, got, want)
+	return Change{ID: id, Kind: got.Kind, Action: action, Reason: reason, Fields: []FieldChange{}}
+}
+
+// changeFor is removalOf for a resource that is wanted.
+func changeFor(target Target, got Observed) Change {
+	action, reason, fields := convergence(target, got)
+	return Change{ID: target.ID, Kind: target.Kind, Action: action, Reason: reason, Fields: append([]FieldChange{}, fields...)}
 }
 
 func removal(id string, got Observed, want Desired) (Action, string) {

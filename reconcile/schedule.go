@@ -10,7 +10,7 @@ type schedule struct {
 	plan     []Change
 	changes  map[string]Change
 	targets  map[string]Target
-	optional map[string]bool
+	want     Desired
 	have     map[string]Observed
 	running  map[string]*operation
 	failures map[string]failure
@@ -28,7 +28,7 @@ type schedule struct {
 
 func newSchedule(want Desired, have map[string]Observed, running map[string]*operation, failures map[string]failure, now time.Time) *schedule {
 	s := &schedule{
-		plan: Plan(want, have), optional: want.Optional, have: have, running: running, failures: failures, now: now,
+		plan: Plan(want, have), want: want, have: have, running: running, failures: failures, now: now,
 		changes:           map[string]Change{},
 		targets:           make(map[string]Target, len(want.Targets)),
 		leavingDependents: map[string][]string{},
@@ -144,7 +144,7 @@ func (s *schedule) notYet(t time.Time) bool {
 // unmetNeeds lists the needs that hold up a start.
 func (s *schedule) unmetNeeds(id string) []string {
 	return slices.DeleteFunc(slices.Clone(s.targets[id].Needs), func(need string) bool {
-		return s.usable(need) || s.optional[need] && s.hopeless(need, map[string]bool{})
+		return s.usable(need) || s.want.Optional[need] && s.hopeless(need, map[string]bool{})
 	})
 }
 
@@ -173,7 +173,7 @@ func (s *schedule) hopeless(id string, seen map[string]bool) bool {
 	}
 	seen[id] = true
 	return !got.Live && slices.ContainsFunc(target.Needs, func(need string) bool {
-		return !s.optional[need] && s.hopeless(need, seen)
+		return !s.want.Optional[need] && s.hopeless(need, seen)
 	})
 }
 

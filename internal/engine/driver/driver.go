@@ -13,7 +13,7 @@ import (
 	"github.com/paddock-run/paddock/reconcile"
 )
 
-// A Driver implements reconcile.Driver.
+// A Driver implements reconcile.SpotDriver.
 type Driver struct {
 	Store    *store.Store
 	Resolver resolver.Project
@@ -43,6 +43,17 @@ func (d *Driver) Observe() map[string]reconcile.Observed {
 	}
 	return have
 }
+
+// ObserveOne implements reconcile.SpotDriver.
+func (d *Driver) ObserveOne(id string) (reconcile.Observed, bool) {
+	if d.Store.Snapshot().Kept[id] {
+		return reconcile.Observed{}, false
+	}
+	return d.Resolver.Runners.ObserveOne(id)
+}
+
+// Edition implements reconcile.SpotDriver.
+func (d *Driver) Edition() uint64 { return d.Store.Edition() }
 
 // Start implements reconcile.Driver.
 func (d *Driver) Start(ctx context.Context, id string) error {

@@ -131,6 +131,17 @@ func (s *Set) Observe() map[string]reconcile.Observed {
 	return have
 }
 
+// ObserveOne is Observe for one id.
+func (s *Set) ObserveOne(id string) (reconcile.Observed, bool) {
+	for name, runner := range s.byKind {
+		if got, traced := s.observe(runner, id); traced {
+			got.Kind = cmp.Or(got.Kind, name)
+			return got, true
+		}
+	}
+	return reconcile.Observed{}, false
+}
+
 func (s *Set) observe(runner kind.Runner, id string) (got reconcile.Observed, traced bool) {
 	err := s.Guard(id, func() error {
 		got, traced = runner.Observe(id)

@@ -51,6 +51,7 @@ type Store struct {
 	location spec.Location
 	snapshot Snapshot
 	targets  reconcile.Desired
+	edition  uint64
 }
 
 // A Snapshot is the state at one moment. It must not be edited.
@@ -135,6 +136,13 @@ func (s *Store) Targets() reconcile.Desired {
 	return s.targets
 }
 
+// Edition rises each time that the targets are set.
+func (s *Store) Edition() uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.edition
+}
+
 // Location returns where the project was last seen. It is zero if that is not known.
 func (s *Store) Location() spec.Location {
 	s.mu.Lock()
@@ -168,6 +176,7 @@ func (s *Store) set(next desired.State, revision int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.snapshot, s.targets = Snapshot{next, revision}, targets
+	s.edition++
 }
 
 func (s *Store) saveAbout() error {
