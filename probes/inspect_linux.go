@@ -38,6 +38,20 @@ func indexOutputs(processes []Process, index map[string][]Process) {
 	}
 }
 
+// forkCount returns how many processes and threads the machine has ever started, or 0 if that is
+// not known. The kernel counts one under the lock with which it makes it visible.
+func forkCount() uint64 {
+	text, _ := os.ReadFile("/proc/stat")
+	_, rest, _ := bytes.Cut(text, []byte("\nprocesses "))
+	digits, _, _ := bytes.Cut(rest, []byte("\n"))
+	count, _ := strconv.ParseUint(string(digits), 10, 64)
+	// A sandbox may give a constant, which is too small to have reached this process's pid.
+	if count < uint64(os.Getpid()) || count <= 1 {
+		return 0
+	}
+	return count
+}
+
 // quickChildren lists the children of the first thread, where the kernel was built to.
 func quickChildren(pid int) (children []int) {
 	list, _ := os.ReadFile(procPath(pid, "task/"+strconv.Itoa(pid)+"/children"))

@@ -7,5 +7,7 @@ package probes
 // Variable never finds one, as with Apple's own programs.
 func Variable(int, string) (string, bool) { return "", false }
 
+func forkCount() uint64 { return 0 }
+
 // OriginOf knows nothing, where a Mac would know the parent.
 func OriginOf(int) Origin { return Origin{} }

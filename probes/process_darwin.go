@@ -58,14 +58,17 @@ func lookUp(pid int) (Process, error) {
 	return fromKinfo(k), nil
 }
 
-func listProcesses() ([]Process, error) {
+// forkCount is not known on macOS.
+func forkCount() uint64 { return 0 }
+
+func listProcesses(omit func(pid int) bool) ([]Process, error) {
 	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the process table: %w", err)
 	}
 	var rows []Process
 	for i := range all {
-		if all[i].Proc.P_pid > 0 {
+		if pid := int(all[i].Proc.P_pid); pid > 0 && !omit(pid) {
 			rows = append(rows, fromKinfo(&all[i]))
 		}
 	}

@@ -111,7 +111,7 @@ func isSuspended(pid int) bool {
 	return err == nil && s.fields[0] == "T"
 }
 
-func listProcesses() (rows []Process, err error) {
+func listProcesses(omit func(pid int) bool) (rows []Process, err error) {
 	// A process that exits between the listing and its reading may have left a
 	// child that is not listed, as a daemon does. So the listing is repeated.
 	const mostListings = 4
@@ -124,7 +124,7 @@ func listProcesses() (rows []Process, err error) {
 		again = false
 		for _, name := range names {
 			pid, err := strconv.Atoi(name)
-			if err != nil || read[pid] {
+			if err != nil || read[pid] || omit(pid) {
 				continue
 			}
 			read[pid] = true

@@ -25,12 +25,16 @@ var snapshots sharedLook[*Table]
 func Snapshot() (*Table, error) { return snapshots.take(readTable) }
 
 func readTable() (*Table, error) {
-	rows, err := listProcesses()
+	rows, err := listProcesses(func(int) bool { return false })
 	if err != nil {
 		return nil, err
 	}
+	return tableOf(rows), nil
+}
+
+func tableOf(rows []Process) *Table {
 	slices.SortFunc(rows, func(a, b Process) int { return cmp.Compare(b.Start, a.Start) })
-	return newTable(rows, func(p Process) bool { return !p.Zombie }), nil
+	return newTable(rows, func(p Process) bool { return !p.Zombie })
 }
 
 func newTable(rows []Process, keep func(Process) bool) *Table {

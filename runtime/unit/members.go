@@ -31,7 +31,8 @@ func (u *Unit) look() (census, error) {
 
 func (u *Unit) lookAtTable() (found census, table *probes.Table, err error) {
 	unreliable := probes.Reliably(func() {
-		if table, err = probes.Snapshot(); err == nil {
+		// All that belongs to a unit has started after its command did.
+		if table, err = scanner.Snapshot(u.Handle().Leader.Start); err == nil {
 			found = u.census(table)
 		}
 	})

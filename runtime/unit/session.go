@@ -18,6 +18,12 @@ const vouchHolds = time.Second
 func (u *Unit) session(table *probes.Table) []probes.Process {
 	leader := u.Handle().Leader
 	members := table.Session(leader.PID)
+	if isLeader(leader.PID) && !slices.ContainsFunc(members, func(p probes.Process) bool { return p.Identity == leader }) {
+		// The scanner has left it out.
+		if p, _ := probes.Lookup(leader.PID); p.Identity == leader && !p.Zombie {
+			members = append(slices.Clip(members), p)
+		}
+	}
 	if leader.PID == 0 || len(members) == 0 || !u.ownsSession(table, leader, members) {
 		return nil
 	}
@@ -52,7 +58,9 @@ func (u *Unit) vouch() {
 }
 
 func (u *Unit) awaitMember(ctx context.Context, member probes.Process) {
-	if _, _, err := probes.AwaitExit(ctx, member.Identity); err == nil && member.Session == u.Handle().Leader.PID {
+	if member.Identity == u.Handle().Leader && u.leaderGone != nil {
+		_, _ = u.AwaitLeader(ctx)
+	} else if _, _, err := probes.AwaitExit(ctx, member.Identity); err == nil && member.Session == u.Handle().Leader.PID {
 		u.vouch()
 	}
 }

@@ -170,11 +170,13 @@ func (u *Unit) watchLeader(isChild bool) {
 	leader := u.handle.Leader
 	u.leaderGone = make(chan struct{})
 	wasAlive := isChild || leader.Alive()
-	leaders.Store(leader, nil)
+	if wasAlive {
+		leaders.Store(leader.PID, leader)
+	}
 	go func() {
 		defer close(u.leaderGone)
 		raw, known, _ := probes.AwaitExit(context.Background(), leader)
-		leaders.Delete(leader)
+		leaders.CompareAndDelete(leader.PID, leader)
 		if wasAlive {
 			u.vouch()
 		}
