@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -37,8 +36,6 @@ const (
 	firstClientWait = 3 * time.Second
 	// An HTTP client cannot start a supervisor, so one that has stopped everything counts as attached this long.
 	httpLinger = 10 * time.Minute
-	// selfCheck is how often it looks whether its lock or its socket has been deleted.
-	selfCheck = time.Second
 )
 
 type supervisor struct {
@@ -167,44 +164,6 @@ func (s *supervisor) accept(listener net.Listener) {
 		}
 		go s.serve(conn)
 	}
-}
-
-func (s *supervisor) stay(ctx context.Context, lock *flock.Flock) {
-	giveUp, check := time.After(firstClientWait), time.NewTicker(selfCheck)
-	defer check.Stop()
-	rest := newRest()
-	defer rest.Stop()
-	for !s.decideToLeave(0) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.news:
-			rest.Reset(restAfter)
-		case <-giveUp:
-			s.mu.Lock()
-			s.expecting = false
-			s.mu.Unlock()
-		case <-check.C:
-			if isDeleted(lock) {
-				// The socket's path may be the next supervisor's by now.
-				s.listener.SetUnlinkOnClose(false)
-				_ = s.listener.Close()
-				s.service.Evict(ctx)
-				return
-			}
-			// A cleaner of /tmp takes sockets that are old.
-			if _, err := os.Stat(s.socket); err != nil {
-				_ = s.listener.Close()
-				_ = s.listen()
-			}
-		}
-	}
-}
-
-func isDeleted(lock *flock.Flock) bool {
-	held, heldErr := lock.Stat()
-	named, err := os.Stat(lock.Path())
-	return heldErr == nil && (errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(held, named))
 }
 
 // decideToLeave disregards as many clients as are just saying goodbye.
