@@ -16,11 +16,22 @@ func run() int {
 	if filepath.Base(os.Args[0]) == "ppd" {
 		root, codeOf = ppdCommand(), ppdExitCode
 	}
+	keepNamedCommand(root, os.Args[1:])
 	err := asProgram(root).Run(context.Background(), os.Args)
 	if root.Args() != nil && root.Args().First() == "ppd" {
 		codeOf = ppdExitCode
 	}
 	return codeOf(err)
+}
+
+// keepNamedCommand drops the commands that are not going to run, since the library prepares each one that it is given.
+func keepNamedCommand(root *cli.Command, args []string) {
+	if len(args) == 0 {
+		return
+	}
+	if named := root.Command(args[0]); named != nil {
+		root.Commands = []*cli.Command{named}
+	}
 }
 
 func commands() []*cli.Command {

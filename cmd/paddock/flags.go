@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-run/paddock/internal/base/display"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/checkout"
 	"github.com/paddock-run/paddock/spec"
@@ -29,13 +28,17 @@ func jsonFlag() cli.Flag { return &cli.BoolFlag{Name: "json", Usage: "print JSON
 
 // examples takes pairs of a command line and what it does.
 func examples(pairs ...string) string {
-	var rows [][]string
+	// Every command's are laid out at each start, so this counts bytes, which is right for ASCII.
+	width := 0
 	for i := 0; i < len(pairs); i += 2 {
-		rows = append(rows, []string{"  " + pairs[i], pairs[i+1]})
+		width = max(width, len(pairs[i]))
 	}
 	var text strings.Builder
-	display.Table(&text, rows)
-	return "Examples:\n" + strings.TrimRight(text.String(), "\n")
+	text.WriteString("Examples:")
+	for i := 0; i < len(pairs); i += 2 {
+		text.WriteString("\n  " + pairs[i] + strings.Repeat(" ", width-len(pairs[i])+2) + pairs[i+1])
+	}
+	return text.String()
 }
 
 func needArgs(cmd *cli.Command, least, most int) error {

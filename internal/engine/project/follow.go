@@ -23,8 +23,17 @@ type follower struct {
 	request api.FollowRequest
 	wait    *wait.Wait
 	told    map[string]api.Resource
+	// seen holds where each stood when it was last described.
+	seen map[string]standing
 	// outcome is the last one sent.
 	outcome *api.Outcome
+}
+
+// A standing is the part of a status that shows progress.
+type standing struct {
+	state         reconcile.State
+	reason        string
+	pid, restarts int
 }
 
 // Follow reports progress until the goal is reached or out of reach. For a
@@ -33,7 +42,7 @@ func (p *Project) Follow(ctx context.Context, request api.FollowRequest, emit fu
 	if len(request.Up) > 0 {
 		defer p.Use()()
 	}
-	f := &follower{project: p, request: request, told: map[string]api.Resource{}, wait: wait.Begin(time.Now(), request.Settle)}
+	f := &follower{project: p, request: request, told: map[string]api.Resource{}, seen: map[string]standing{}, wait: wait.Begin(time.Now(), request.Settle)}
 	for cursor := request.Notices; ; {
 		var view *reconcile.View
 		var d desired.State
@@ -93,16 +102,23 @@ func (f *follower) goal(view *reconcile.View, d desired.State) (up, down []strin
 
 func (f *follower) event(ctx context.Context, view *reconcile.View, d desired.State) (event api.Event, due time.Time) {
 	up, down := f.goal(view, d)
-	all := make([]api.Resource, 0, len(up)+len(down))
+	judged := f.wait.Judge(wait.Goal{Up: up, Down: down}, view.Resources, d, time.Now())
+	all := []api.Resource{}
 	for _, id := range slices.Concat(up, down) {
-		resource := f.project.describe(id, d.Spec.Resource(id), view.Resources[id])
+		status := view.Resources[id]
+		now := standing{status.State, status.Reason, status.PID, status.Restarts}
+		// A command that waits is told everything at the end, and until then only what has moved.
+		if before, known := f.seen[id]; known && before == now && judged.Busy && !f.isForeground() {
+			continue
+		}
+		f.seen[id] = now
+		resource := f.project.describe(id, d.Spec.Resource(id), status)
 		all = append(all, resource)
 		if !reflect.DeepEqual(f.told[id], resource) {
 			f.told[id] = resource
 			event.Resources = append(event.Resources, resource)
 		}
 	}
-	judged := f.wait.Judge(wait.Goal{Up: up, Down: down}, view.Resources, d, time.Now())
 	if judged.Busy {
 		return event, judged.Next
 	}
