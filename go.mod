@@ -35,6 +35,7 @@ require github.com/Masterminds/semver/v3 v3.5.0
 require github.com/go-sourcemap/sourcemap v2.1.4+incompatible
 
 require (
+	aead.dev/minisign v0.3.0
 	charm.land/bubbletea/v2 v2.2.0
 	fyne.io/systray v1.12.2
 	github.com/charmbracelet/ultraviolet v0.0.0-20261008173134-6b8d4baf91b4

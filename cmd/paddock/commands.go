@@ -39,7 +39,7 @@ func commands() []*cli.Command {
 		upCommand(), downCommand(), startCommand(), stopCommand(), restartCommand(),
 		statusCommand(), logsCommand(), tuiCommand(), attachCommand(), diffCommand(), checkCommand(), releaseCommand(),
 		envCommand(), execCommand(), runCommand(), lendCommand(), dbCommand(), ppdCommand(), portsCommand(), focusCommand(), trustCommand(), pullCommand(), checkoutsCommand(), pruneCommand(), doctorCommand(),
-		schemaCommand(), initCommand(), openCommand(), serveCommand(), keepTerminalsCommand(), autostartCommand(), mcpCommand(), watchdogCommand(), versionCommand(),
+		schemaCommand(), initCommand(), openCommand(), serveCommand(), keepTerminalsCommand(), autostartCommand(), mcpCommand(), watchdogCommand(), updateCommand(), versionCommand(),
 	}
 }
 

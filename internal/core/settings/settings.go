@@ -18,6 +18,8 @@ import (
 	"github.com/paddock-run/paddock/spec"
 )
 
+const updateURL = "https://api.github.com/repos/paddock-run/paddock"
+
 // Settings are the knobs that are not a project's to set.
 type Settings struct {
 	// DataDir has no symbolic link in it, once it exists.
@@ -51,6 +53,8 @@ type Settings struct {
 	Terminal Terminal
 	// TUI makes the terminal UI the default of a foreground `up`.
 	TUI bool
+	// UpdateURL is the repository, in GitHub's API, whose releases `update` reads.
+	UpdateURL string
 
 	// InForce lists every variable that was read.
 	InForce []Setting
@@ -109,6 +113,7 @@ func Load() (Settings, error) {
 		StatementTimeout: r.milliseconds("PADDOCK_PG_STATEMENT_TIMEOUT_MS", 15000),
 		ConnectTimeout:   r.milliseconds("PADDOCK_PG_CONNECT_TIMEOUT_MS", 5000),
 		TUI:              r.boolean("PADDOCK_TUI", false),
+		UpdateURL:        cmp.Or(r.listed("PADDOCK_UPDATE_URL", updateURL), updateURL),
 		Terminal: Terminal{
 			Enabled:         r.boolean("PADDOCK_TERMINAL_ENABLED", true),
 			ScrollbackBytes: r.number("PADDOCK_TERMINAL_SCROLLBACK_BYTES", 256<<10, 0),

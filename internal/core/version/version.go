@@ -12,6 +12,9 @@ import (
 // release is set by the linker for a release build.
 var release string
 
+// UpdateKey is the minisign public key that signs releases. The linker sets it for a release build.
+var UpdateKey string
+
 // Build returns the version, and when the binary was made.
 var Build = sync.OnceValue(func() api.Build {
 	build := api.Build{Version: release}
