@@ -486,6 +486,32 @@ package paddock
 		// Globs of the files to attach.
 		assets?: [...#NonEmpty]
 	}
+	// Writes a minisign signature beside each file.
+	"minisign/sign": {
+		// Globs of the files to sign.
+		files!: [...#NonEmpty]
+		// The file of the secret key. The default is ~/.minisign/minisign.key.
+		secret_key?: #NonEmpty
+		// The file of the public key that users have. The secret key must belong to it.
+		public_key?: #NonEmpty
+	}
+	// Writes a Homebrew formula that installs the release's archives.
+	"homebrew/formula": {
+		// The file to write, such as dist/shop.rb. The formula is named after it.
+		output!: #NonEmpty
+		// Globs of the archives, each with its system and architecture in its name.
+		archives!: [...#NonEmpty]
+		// One line that says what it is.
+		description?: #NonEmpty
+		// Its web page. The default is that of the repository.
+		homepage?: #NonEmpty
+		// Its licence, as an SPDX identifier.
+		license?: #NonEmpty
+		// The URL of the folder that serves the archives. The default is that of the GitHub release.
+		url?: #NonEmpty
+		// Lines of Ruby that install it. The default installs the program of the formula's name.
+		install?: [...#NonEmpty]
+	}
 	// Checks a Paseo plugin.
 	"ppd/check": {
 		// The plugin's folder.

@@ -9,7 +9,7 @@ import (
 )
 
 // releaseBuiltins make sense only while there is a version to release.
-var releaseBuiltins = []string{"check", "version", "changelog", "git/tag", "git/push", "npm/wait", "github/release"}
+var releaseBuiltins = []string{"check", "version", "changelog", "git/tag", "git/push", "npm/wait", "github/release", "minisign/sign", "homebrew/formula"}
 
 func (b *builder) pipeline(project *Project, name string, list *yamltree.Node, s scope) []Step {
 	stepNames := map[string]yamltree.Position{}

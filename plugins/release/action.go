@@ -16,8 +16,8 @@ type action struct {
 	// With no command, edit is written, and summary says what that does.
 	edit    edit
 	summary string
-	// wait, if it is set, is called in place of writing edit.
-	wait func(context.Context) error
+	// do, if it is set, is called in place of writing edit.
+	do func(context.Context) error
 }
 
 func command(args ...string) action { return action{command: args} }
@@ -37,8 +37,8 @@ func (r *Release) perform(ctx context.Context, call *pipeline.Call, actions []ac
 			err = r.commit(ctx, call, a.command)
 		} else if a.command != nil {
 			err = call.Run(ctx, a.command...)
-		} else if a.wait != nil {
-			err = a.wait(ctx)
+		} else if a.do != nil {
+			err = a.do(ctx)
 		} else {
 			err = r.write(ctx, a.edit)
 		}

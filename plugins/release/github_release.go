@@ -7,9 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 func (r *Release) planGitHub(ctx context.Context, s setting) ([]action, error) {
@@ -23,7 +20,7 @@ func (r *Release) planGitHub(ctx context.Context, s setting) ([]action, error) {
 		// The assets may not be built yet.
 		return []action{command(append(create, s.list("assets")...)...)}, nil
 	}
-	assets, err := findAssets(s)
+	assets, err := findAssets(s, "assets")
 	if err != nil {
 		return nil, err
 	}
@@ -56,31 +53,4 @@ func (r *Release) planCompletion(view []byte, assets, repo []string) (actions []
 		actions = append(actions, command(append([]string{"gh", "release", "edit", r.tag(), "--draft=false"}, repo...)...))
 	}
 	return actions, nil
-}
-
-func findAssets(s setting) (assets []string, err error) {
-	byName := map[string]string{}
-	for _, glob := range s.list("assets") {
-		base, pattern := doublestar.SplitPattern(filepath.Clean(glob))
-		if !filepath.IsAbs(base) {
-			base = filepath.Join(s.Dir, base)
-		}
-		matches, err := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly())
-		if err != nil || len(matches) == 0 {
-			return nil, fmt.Errorf("no file matches the asset %q", glob)
-		}
-		for _, match := range matches {
-			// With ./ in front, no name is taken for a flag.
-			path, name := "./"+relativeTo(s.Dir, filepath.Join(base, match)), filepath.Base(match)
-			switch other := byName[name]; {
-			case strings.Contains(path, "#"):
-				return nil, fmt.Errorf("gh would take the # in %s for the start of a label; rename the file", path)
-			case other == "":
-				byName[name], assets = path, append(assets, path)
-			case other != path:
-				return nil, fmt.Errorf("the assets %s and %s have the same name", other, path)
-			}
-		}
-	}
-	return assets, nil
 }

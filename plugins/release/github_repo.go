@@ -1,8 +1,8 @@
 package release
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/lazy"
@@ -10,10 +10,33 @@ import (
 
 // repoFlag names origin to gh where there are other remotes, since gh prefers one named upstream.
 func (r *Release) repoFlag(ctx context.Context, s setting) []string {
-	chosen := slices.ContainsFunc(s.Env, func(variable string) bool { return strings.HasPrefix(variable, "GH_REPO=") && variable != "GH_REPO=" })
-	if chosen || r.repo.Ask(ctx, "remote") == "origin" {
+	if s.variable("GH_REPO") != "" || r.repo.Ask(ctx, "remote") == "origin" {
 		return nil
 	}
+	if origin := r.hostedOrigin(ctx, s); origin != "" {
+		return []string{"--repo", origin}
+	}
+	return nil
+}
+
+// repoPage returns the web page of the repository that gh releases to, or nothing if that is unknown.
+func (r *Release) repoPage(ctx context.Context, s setting) string {
+	repo := s.variable("GH_REPO")
+	if repo == "" {
+		repo = r.hostedOrigin(ctx, s)
+	} else if host, path := hostedAt(repo); host != "" {
+		repo = host + "/" + path
+	} else if strings.Count(repo, "/") == 1 {
+		repo = cmp.Or(s.variable("GH_HOST"), "github.com") + "/" + repo
+	}
+	if repo == "" {
+		return ""
+	}
+	return "https://" + repo
+}
+
+// hostedOrigin returns origin as HOST/OWNER/NAME, or nothing for a folder.
+func (r *Release) hostedOrigin(ctx context.Context, s setting) string {
 	// The first has url.*.insteadOf applied, which may spell out a short name or lead to a mirror on disk.
 	for _, url := range []string{r.repo.Ask(ctx, "remote", "get-url", "origin"), r.repo.Ask(ctx, "config", "remote.origin.url")} {
 		host, path := hostedAt(url)
@@ -23,9 +46,9 @@ func (r *Release) repoFlag(ctx context.Context, s setting) []string {
 		if !strings.HasPrefix(url, "http") {
 			host = sshHost(ctx, s, host)
 		}
-		return []string{"--repo", host + "/" + path}
+		return host + "/" + path
 	}
-	return nil
+	return ""
 }
 
 var hostedURL = lazy.Regexp(`^(?:[a-z+]+://(?:[^/]*@)?(\w[\w.-]*)(?::\d+)?/|(?:[^/@]*@)?(\w[\w.-]*):/?)([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)

@@ -30,7 +30,7 @@ func (r *Release) planNPMWait(_ context.Context, s setting) ([]action, error) {
 		return nil, fmt.Errorf(`npm is not on PATH; install it, or if %s is not for npm, set "private": true`, pkg.Name)
 	}
 	wanted := pkg.Name + "@" + r.journal.Version
-	return []action{{summary: "wait until npm serves " + wanted, wait: func(ctx context.Context) error { return awaitNPM(ctx, s, wanted, registryFlags(pkg)) }}}, nil
+	return []action{{summary: "wait until npm serves " + wanted, do: func(ctx context.Context) error { return awaitNPM(ctx, s, wanted, registryFlags(pkg)) }}}, nil
 }
 
 // registryFlags pass on publishConfig, which only `npm publish` reads. As there, a scope's registry wins.

@@ -3,7 +3,9 @@ package release
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/tool"
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -20,6 +22,8 @@ const (
 	usesPush      = "git/push"
 	usesNPMWait   = "npm/wait"
 	usesGitHub    = "github/release"
+	usesSign      = "minisign/sign"
+	usesFormula   = "homebrew/formula"
 )
 
 // A planner is a built-in. It looks at what exists and returns only what is
@@ -30,6 +34,7 @@ func (r *Release) planners() map[string]planner {
 	return map[string]planner{
 		usesVersion: r.planVersion, usesChangelog: r.planChangelog,
 		usesTag: r.planTag, usesPush: r.planPush, usesNPMWait: r.planNPMWait, usesGitHub: r.planGitHub,
+		usesSign: r.planSign, usesFormula: r.planFormula,
 	}
 }
 
@@ -47,6 +52,28 @@ func (s setting) list(option string) (values []string) {
 		values = append(values, fmt.Sprint(item))
 	}
 	return values
+}
+
+func (s setting) text(option string) string {
+	text, _ := s.with[option].(string)
+	return text
+}
+
+// path makes a path of an option absolute.
+func (s setting) path(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Dir, path)
+}
+
+func (s setting) variable(name string) string {
+	for _, entry := range slices.Backward(s.Env) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
 }
 
 type step struct {

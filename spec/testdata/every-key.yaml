@@ -132,3 +132,13 @@ check:
 release:
   - {uses: version, with: {files: [pyproject.toml]}}
   - {uses: github/release, with: {assets: [dist/*.whl]}, public: true}
+  - {uses: minisign/sign, with: {files: [dist/*.tar.gz], secret_key: ../release.key, public_key: minisign.pub}}
+  - uses: homebrew/formula
+    with:
+      output: dist/shelf.rb
+      archives: [dist/*.tar.gz]
+      description: Lends books
+      homepage: https://example.com
+      license: MIT
+      url: https://example.com/downloads
+      install: ['bin.install "shelf"']
