@@ -26,7 +26,11 @@ const patience = 30 * time.Second
 var programs string
 
 var buildPrograms = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", programs, ".", "../paddock").CombinedOutput()
+	// As .goreleaser.yaml builds a release.
+	const version = "github.com/paddock-run/paddock/internal/core/version"
+	public, _ := releaseKeys()
+	flags := fmt.Sprintf("-ldflags=-s -w -X %s.release=v1.0.0 -X %[1]s.UpdateKey=%s", version, public)
+	return exec.Command("go", "build", "-buildvcs=false", flags, "-o", programs, ".", "../paddock").CombinedOutput()
 })
 
 func TestMain(m *testing.M) {
@@ -45,6 +49,9 @@ type desktop struct {
 	root string
 	env  []string
 	bus  *exec.Cmd
+	// programs is the folder that paddock and the tray are run from.
+	programs string
+	releases *releases
 }
 
 // No service is activated on this bus, so nothing of the machine's own desktop starts.
@@ -61,10 +68,12 @@ func newDesktop(t *testing.T) *desktop {
 	root, err := os.MkdirTemp("/tmp", "tray")
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
-	d := &desktop{t: t, root: root, env: []string{
+	d := &desktop{t: t, root: root, programs: programs, env: []string{
 		"PATH=" + root + "/bin:" + os.Getenv("PATH"), "HOME=" + root, "BROWSER=" + root + "/bin/default-browser",
 		"PADDOCK_DATA_DIR=" + root + "/data", "PADDOCK_PORT=0", "PADDOCK_START_SETTLE_MS=0",
 	}}
+	d.releases = newReleases(t)
+	d.env = append(d.env, "PADDOCK_UPDATE_URL="+d.releases.URL)
 	d.write("bin/google-chrome", "#!/bin/sh\n[ ! -e ~/broken ] && echo \"$@\" >~/window\n")
 	d.write("bin/default-browser", "#!/bin/sh\necho \"$@\" >~/tab\n")
 	d.write("bus.conf", fmt.Sprintf(busConfig, root))
@@ -103,7 +112,7 @@ func (d *desktop) read(name string) string {
 
 func (d *desktop) command(program string, args ...string) *exec.Cmd {
 	if strings.HasPrefix(program, "paddock") {
-		program = filepath.Join(programs, program)
+		program = filepath.Join(d.programs, program)
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = d.root, d.env

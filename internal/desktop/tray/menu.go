@@ -83,6 +83,7 @@ func (t *Tray) view() View {
 	if t.absence == "" && len(t.summary.Projects) > 0 {
 		items = append(append(items, t.projectItems()...), Item{})
 	}
+	items = append(items, t.updateItems()...)
 	return View{health, "Paddock: " + headline, append(items, button("quit", "Quit", !t.quitting, t.quit))}
 }
 

@@ -34,6 +34,8 @@ const (
 // A Tray follows the supervisor of one data directory.
 type Tray struct {
 	settings settings.Settings
+	// program is the path of paddock.
+	program string
 	// client is never closed: its goodbye would send away a supervisor that is waiting for a browser.
 	client  *client.Client
 	session session
@@ -50,6 +52,7 @@ type Tray struct {
 	absence  string
 	quitting bool
 	held     map[spec.Location]bool
+	updates  updates
 }
 
 // New claims the data directory for a tray that lasts until ctx ends or the user quits.
@@ -58,7 +61,7 @@ func New(ctx context.Context, config settings.Settings) (*Tray, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tray{outdated: make(chan struct{}, 1), absence: reaching, held: map[spec.Location]bool{}}
+	t := &Tray{program: program, outdated: make(chan struct{}, 1), absence: reaching, held: map[spec.Location]bool{}}
 	if t.session, err = joinSession(); err != nil {
 		return nil, err
 	}
@@ -102,6 +105,7 @@ func findPaddock() (string, error) {
 // Run shows each new view until it is time to quit, and returns once what the tray started has stopped.
 func (t *Tray) Run(show func(View)) error {
 	defer func() { _ = t.lock.Unlock() }()
+	t.resumeChecks()
 	go t.follow()
 	for {
 		t.mu.Lock()
