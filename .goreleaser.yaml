@@ -13,16 +13,22 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/paddock-run/paddock/internal/core/version.release=v{{ .Version }}"]
+    ldflags:
+      - -s -w -X github.com/paddock-run/paddock/internal/core/version.release=v{{ .Version }}
+      # A snapshot gets no key: its version sorts below the tag that it follows, so an update would take it back.
+      - -X github.com/paddock-run/paddock/internal/core/version.UpdateKey={{ if not .IsSnapshot }}{{ .Env.UPDATE_KEY }}{{ end }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - formats: [tar.gz]
+    # Every released `paddock update` looks for this name, and for FOLDER/paddock inside.
+    name_template: paddock_{{ .Version }}_{{ .Os }}_{{ .Arch }}
     wrap_in_directory: true
     files:
       - LICENSE
+      - {src: build/THIRD-PARTY-LICENSES, strip_parent: true}
       - README.md
-      - docs/*
+      - docs
       - {src: build/ppd, strip_parent: true}
       - {src: build/share, dst: share}
 
@@ -42,6 +48,8 @@ nfpms:
       - {src: build/share/zsh/site-functions/*, dst: /usr/share/zsh/site-functions/, packager: rpm}
       - {src: LICENSE, dst: /usr/share/doc/paddock/copyright, packager: deb}
       - {src: LICENSE, dst: /usr/share/licenses/paddock/LICENSE, type: license, packager: rpm}
+      - {src: build/THIRD-PARTY-LICENSES, dst: /usr/share/doc/paddock/THIRD-PARTY-LICENSES, packager: deb}
+      - {src: build/THIRD-PARTY-LICENSES, dst: /usr/share/licenses/paddock/THIRD-PARTY-LICENSES, type: license, packager: rpm}
 
 checksum:
   name_template: checksums.txt

@@ -22,6 +22,7 @@ var mayImport = map[string][]string{
 	".":         {},
 	"examples":  {},
 	"npm":       {},
+	"packaging": {},
 	"spec":      {"."},
 	"probes":    {},
 	"reconcile": {"spec"},
