@@ -57,10 +57,11 @@ func exitCode(err error) int {
 }
 
 func rootCommand() *cli.Command {
-	return &cli.Command{
+	return withGroupedHelp(&cli.Command{
 		Name:  "paddock",
 		Usage: "run the processes and databases that a paddock.yaml declares",
 		Description: examples(
+			"paddock init", "write a paddock.yaml from what this folder has",
 			"paddock up", "start everything, stream its logs, stop it on Ctrl-C",
 			"paddock up -d", "start everything and return once it is ready",
 			"paddock diff", "show what `up` would do, and why",
@@ -69,7 +70,7 @@ func rootCommand() *cli.Command {
 		Flags:    []cli.Flag{fileFlag()},
 		Commands: commands(),
 		Action:   helpOrUnknown,
-	}
+	})
 }
 
 // asProgram adds what the outermost command has.
