@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/dbtools"
@@ -85,6 +86,7 @@ func (in *invocation) chosenCluster(ctx context.Context, from *client.Client) (d
 		return dbtools.Cluster{}, err
 	}
 	selection.Names = []string{id}
+	defer console.WaitingFor(wakeOrEnvFiles)()
 	clusters, err := client.Call(ctx, from, api.Clusters, api.EnvRequest{Selection: selection, Caller: callerEnvironment(), Wake: true, User: probes.Self()})
 	if err != nil {
 		return dbtools.Cluster{}, err

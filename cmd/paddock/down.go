@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/display"
+	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/urfave/cli/v3"
 )
 
@@ -60,7 +60,7 @@ func (in *invocation) downAll(ctx context.Context) error {
 	} else if in.String("project") != "" {
 		return api.Usagef("give --all or --project, not both")
 	}
-	stopped, err := client.Call(ctx, in.supervisor(), api.StopAll, api.StopRequest{Down: true, Force: in.Bool("force")})
+	stopped, err := console.CallThatStops(ctx, in.supervisor(), api.StopAll, api.StopRequest{Down: true, Force: in.Bool("force")})
 	if err != nil {
 		return err
 	}

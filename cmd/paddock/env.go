@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 
+	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
@@ -52,6 +53,9 @@ func envCommand() *cli.Command {
 	}
 }
 
+// wakeOrEnvFiles is what can delay a call that resolves an environment.
+const wakeOrEnvFiles = "env files to be read, or for a sleeping checkout to wake; see `paddock status`"
+
 func (in *invocation) environment(ctx context.Context, names []string) (api.Environment, error) {
 	selection, err := in.selection()
 	if err != nil {
@@ -63,5 +67,6 @@ func (in *invocation) environment(ctx context.Context, names []string) (api.Envi
 		// This process is about to become the command.
 		request.Wake, request.User = true, probes.Self()
 	}
+	defer console.WaitingFor(wakeOrEnvFiles)()
 	return client.Call(ctx, in.supervisor(), api.Env, request)
 }

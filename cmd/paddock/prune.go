@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/cli/render"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
@@ -52,7 +53,7 @@ func prune(ctx context.Context, in *invocation) error {
 	if !request.DryRun {
 		via = in.supervisor()
 	}
-	pruned, err := client.Call(ctx, via, api.Prune, request)
+	pruned, err := console.CallThatStops(ctx, via, api.Prune, request)
 	if err == nil && !request.DryRun {
 		err = in.deleteData(ctx, data)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/display"
+	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/core/redact"
@@ -78,7 +79,9 @@ func (in *invocation) runTask(ctx context.Context, request api.ApplyRequest, tas
 	}
 	// This process is about to become the task.
 	asked := api.EnvRequest{Selection: request.Selection, Caller: request.Caller, Wake: true, User: probes.Self()}
+	done := console.WaitingFor(wakeOrEnvFiles)
 	step, err := client.Call(ctx, terminal.Client, api.ResolveStep, api.StepRequest{EnvRequest: asked, Step: task.Step})
+	done()
 	if err != nil {
 		return err
 	}

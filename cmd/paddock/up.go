@@ -7,7 +7,6 @@ import (
 
 	"github.com/paddock-run/paddock/internal/cli/console"
 	"github.com/paddock-run/paddock/internal/core/api"
-	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/runtime/unit"
 	"github.com/urfave/cli/v3"
 )
@@ -89,7 +88,7 @@ func (in *invocation) applyAndWait(ctx context.Context, mode api.Mode) error {
 	if err != nil {
 		return err
 	}
-	accepted, err := client.Call(ctx, terminal.Client, api.Apply, request)
+	accepted, err := terminal.Apply(ctx, request)
 	if err != nil {
 		return err
 	}

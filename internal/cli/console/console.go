@@ -87,7 +87,7 @@ func (c *Console) AwaitUp(ctx context.Context, accepted api.Accepted, selection 
 
 // BringUp applies a request and waits, for a command whose own output is to follow. It says only what changes or fails.
 func (c *Console) BringUp(ctx context.Context, request api.ApplyRequest) (failed bool, err error) {
-	accepted, err := client.Call(ctx, c.Client, api.Apply, request)
+	accepted, err := c.Apply(ctx, request)
 	if err != nil {
 		return true, err
 	}

@@ -54,7 +54,7 @@ func (c *Console) Foreground(ctx context.Context, request api.ApplyRequest) (fai
 		signal.Notify(interrupts, syscall.SIGHUP)
 	}
 	request.Holder, request.Watch = probes.Self(), true
-	accepted, err := client.Call(ctx, c.Client, api.Apply, request)
+	accepted, err := c.Apply(ctx, request)
 	if err != nil {
 		return true, err
 	}
