@@ -37,3 +37,13 @@ func TestASlowPlanSaysWhatItWaitsFor(t *testing.T) {
 	w.write("may-answer", "")
 	equal(t, "exit code", up.wait(), 0)
 }
+
+func TestCtrlCEndsAForegroundUpThatIsStillPlanning(t *testing.T) {
+	w := newSlowPlanWorld(t)
+	up := w.start("paddock", "up")
+	w.eventually("the program is asked", func() bool { _, err := os.Stat(w.path("asked")); return err == nil })
+	up.signal(os.Interrupt)
+	equal(t, "exit code", up.wait(), 1)
+	contains(t, up.text(), "interrupted before")
+	equal(t, "pid", w.pid("app"), 0)
+}

@@ -54,7 +54,7 @@ func (c *Console) Foreground(ctx context.Context, request api.ApplyRequest) (fai
 		signal.Notify(interrupts, syscall.SIGHUP)
 	}
 	request.Holder, request.Watch = probes.Self(), true
-	accepted, err := c.Apply(ctx, request)
+	accepted, err := c.applyUnlessInterrupted(ctx, request)
 	if err != nil {
 		return true, err
 	}
@@ -98,6 +98,18 @@ func (c *Console) Foreground(ctx context.Context, request api.ApplyRequest) (fai
 		}
 		return failed || f.failed && f.unattended, err
 	}
+}
+
+// applyUnlessInterrupted lets Ctrl-C end a slow plan. If the apply was committed
+// all the same, the end of this process releases what it holds.
+func (c *Console) applyUnlessInterrupted(ctx context.Context, request api.ApplyRequest) (api.Accepted, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	accepted, err := c.Apply(ctx, request)
+	if err != nil && ctx.Err() != nil {
+		return accepted, errors.New("interrupted before the file was applied")
+	}
+	return accepted, err
 }
 
 func (f *foreground) release() api.StopRequest {
