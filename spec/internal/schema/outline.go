@@ -5,7 +5,6 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
-
 	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
@@ -16,7 +15,7 @@ type Outline struct{ shape *shape }
 // NewOutline returns the outline of a whole file, given the source of its schema.
 func NewOutline(source string) Outline {
 	context := cuecontext.New()
-	return Outline{newShape(context, context.CompileString(source).LookupPath(cue.MakePath(cue.Def("Project"))), "")}
+	return Outline{newShape(context, context.CompileString(source).LookupPath(projectPath), "")}
 }
 
 // Key returns the outline under a key, and whether the format allows that key.

@@ -15,40 +15,42 @@ import (
 
 // A Validator holds a compiled schema. It only grows and is not for concurrent use, so each project gets one.
 type Validator struct {
+	source      string
 	definitions cue.Value
 	project     *shape
 }
 
+var projectPath = cue.MakePath(cue.Def("Project"))
+
 // NewValidator compiles the source of a schema.
 func NewValidator(source string) *Validator {
 	context := cuecontext.New()
-	definitions := context.CompileString(source)
-	return &Validator{definitions, newShape(context, definitions.LookupPath(cue.MakePath(cue.Def("Project"))), "")}
+	definitions := context.BuildFile(parseSchema(source))
+	return &Validator{source, definitions, newShape(context, definitions.LookupPath(projectPath), "")}
 }
 
 // Apply validates a file's tree. It returns a copy with the defaults filled in,
 // x-* and empty keys dropped, and numbers and booleans in one spelling. Values
 // with a mistake are Invalid nodes there, so that later checks can go on.
 func (v *Validator) Apply(root *yamltree.Node, report *yamltree.Report) *yamltree.Node {
-	project := v.project
 	w := walker{definitions: v.definitions, report: &yamltree.Report{}, chosen: map[string]*shape{}}
-	tree, value, err := w.validate(root, project)
+	tree, value, err := v.validate(&w, root)
 	if err != nil || len(w.report.Problems) > 0 {
 		// CUE's errors hide one another, so ask it about each value in turn.
 		w.report, w.thorough = report, true
-		tree, value, err = w.validate(root, project)
+		tree, value, err = v.validate(&w, root)
 	}
 	for _, refusal := range cueerrors.Errors(err) {
 		path := dataPath(refusal)
 		report.Errorf(tree.Locate(path), "%s is not valid here", strings.Join(path, "."))
 	}
-	fillDefaults(tree, project, value)
+	fillDefaults(tree, v.project, value)
 	return tree
 }
 
-func (w *walker) validate(root *yamltree.Node, project *shape) (*yamltree.Node, cue.Value, error) {
-	tree, data := w.conform(root, project, place{label: "the file", at: root.Position})
-	value := project.value.Unify(project.context.Encode(data))
+func (v *Validator) validate(w *walker, root *yamltree.Node) (*yamltree.Node, cue.Value, error) {
+	tree, data := w.conform(root, v.project, place{label: "the file", at: root.Position})
+	value := v.projectFor(tree).Unify(v.project.context.Encode(data))
 	return tree, value, value.Validate(cue.Concrete(true))
 }
 
@@ -78,8 +80,7 @@ func fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
 	m := s.mapShape()
 	for _, key := range m.defaulted {
 		if node.Get(key) == nil {
-			fallback := defaultNode(value.LookupPath(cue.MakePath(cue.Str(key))), node.Position)
-			node.Entries = append(node.Entries, yamltree.Entry{Key: key, KeyAt: node.Position, Value: fallback})
+			node.Entries = append(node.Entries, yamltree.Entry{Key: key, KeyAt: node.Position, Value: m.defaultOf(key, value, node.Position)})
 		}
 	}
 	for _, entry := range node.Entries {
@@ -94,6 +95,16 @@ func fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
 			fillDefaults(entry.Value, child, value.LookupPath(cue.MakePath(cue.Str(entry.Key))))
 		}
 	}
+}
+
+// defaultOf returns the default of a key of the map that has been unified as value.
+func (m *mapShape) defaultOf(key string, value cue.Value, at yamltree.Position) *yamltree.Node {
+	fixed, isFixed := m.fixed[key]
+	if !isFixed {
+		return defaultNode(value.LookupPath(cue.MakePath(cue.Str(key))), at)
+	}
+	fixed.Position = at
+	return &fixed
 }
 
 func defaultNode(value cue.Value, at yamltree.Position) *yamltree.Node {

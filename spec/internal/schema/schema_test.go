@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -35,5 +37,46 @@ func TestADefaultCanDependOnAnotherField(t *testing.T) {
 	tree, report := applyWithRule(`label: *dir | string`, "processes: {a: {dir: one}, b: {dir: two}}")
 	if got := tree.Get("processes").Get("b").Get("label").String(); got != "two" || report.Failed() {
 		t.Errorf("the label is %q, with %v; want two", got, report.Problems)
+	}
+}
+
+// padding makes a file large enough for the schema to be cut down to its keys.
+func padding() (entries string) {
+	for i := range 20 {
+		entries += fmt.Sprintf("  pad%d: {command: a}\n", i)
+	}
+	return entries
+}
+
+func TestARuleSeesTheDefaultsOfKeysThatNobodyWrote(t *testing.T) {
+	for _, rule := range []string{
+		`if dir == "bad" {max_restarts: _|_}`,
+		`if dir == "bad" && max_restarts > 2 {dir: "other"}`,
+		`if dir == "bad" && stop["scope"] == "unit" {dir: "other"}`,
+		`if dir == "bad" && schedule == _|_ {dir: "other"}`,
+	} {
+		for _, others := range []string{"", padding()} {
+			if _, report := applyWithRule(rule, "processes:\n  a: {dir: good}\n"+others); report.Failed() {
+				t.Errorf("%s: a good process fails with %v", rule, report.Problems)
+			}
+			if _, report := applyWithRule(rule, "processes:\n  a: {dir: bad}\n"+others); !report.Failed() {
+				t.Errorf("%s: a bad process passes", rule)
+			}
+		}
+	}
+}
+
+func TestALargeFileGetsTheDefaultsOfASmallOne(t *testing.T) {
+	const file = "postgres: {db: {}}\nprocesses:\n  a: {command: x, once: true, env_file: [{path: .env}], stop: {grace: 1s}}\n"
+	small, _ := applyWithRule("", file)
+	large, report := applyWithRule("", file+padding())
+	if report.Failed() || large.Get("processes").Get("a").Get("stop").Get("signal").String() != "SIGTERM" {
+		t.Fatalf("no default signal, with %v", report.Problems)
+	}
+	for section, id := range map[string]string{"postgres": "db", "processes": "a"} {
+		data := func(tree *yamltree.Node) any { return Outline{}.Data(tree.Get(section).Get(id), "") }
+		if !reflect.DeepEqual(data(small), data(large)) {
+			t.Errorf("got %v, want %v", data(large), data(small))
+		}
 	}
 }

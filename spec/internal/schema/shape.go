@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"cuelang.org/go/cue"
-
 	"github.com/paddock-run/paddock/spec/internal/suggest"
+	"github.com/paddock-run/paddock/spec/internal/yamltree"
 )
 
 // A shape is what the schema allows at one place. It is read from CUE when a
@@ -34,6 +34,8 @@ type mapShape struct {
 
 	keys, required, defaulted []string
 	fields                    map[string]*shape
+	// fixed holds those defaults that are the same wherever the map stands.
+	fixed map[string]yamltree.Node
 }
 
 func newShape(context *cue.Context, value cue.Value, wording string) *shape {
@@ -81,7 +83,7 @@ func (s *shape) mapShape() *mapShape {
 	if s.asMap != nil {
 		return s.asMap
 	}
-	m := &mapShape{context: s.context, value: s.only(cue.StructKind, "{...}"), fields: map[string]*shape{}}
+	m := &mapShape{context: s.context, value: s.only(cue.StructKind, "{...}"), fields: map[string]*shape{}, fixed: map[string]yamltree.Node{}}
 	s.asMap = m
 	for fields, _ := m.value.Fields(cue.Optional(true), cue.Patterns(true)); fields != nil && fields.Next(); {
 		selector := fields.Selector()
@@ -95,6 +97,9 @@ func (s *shape) mapShape() *mapShape {
 		case cue.RequiredConstraint:
 			m.required = append(m.required, key)
 		case cue.OptionalConstraint:
+			if attribute(fields.Value(), fixedDefault, 0) != "" {
+				m.defaulted, m.fixed[key] = append(m.defaulted, key), *defaultNode(fields.Value(), yamltree.Position{})
+			}
 		default:
 			m.defaulted = append(m.defaulted, key)
 		}
