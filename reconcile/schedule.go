@@ -29,7 +29,6 @@ type schedule struct {
 func newSchedule(want Desired, have map[string]Observed, running map[string]*operation, failures map[string]failure, now time.Time) *schedule {
 	s := &schedule{
 		plan: Plan(want, have), want: want, have: have, running: running, failures: failures, now: now,
-		changes:           map[string]Change{},
 		targets:           make(map[string]Target, len(want.Targets)),
 		leavingDependents: map[string][]string{},
 		leavingPorts:      map[int]string{},
@@ -38,6 +37,7 @@ func newSchedule(want Desired, have map[string]Observed, running map[string]*ope
 		s.targets[target.ID] = target
 	}
 	var leaving []string
+	s.changes = make(map[string]Change, len(s.plan))
 	for _, change := range s.plan {
 		s.changes[change.ID] = change
 		if _, stuck := failures[change.ID]; have[change.ID].Live && !stuck && (change.Action == Stop || change.Action == Restart) {

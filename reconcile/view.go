@@ -36,7 +36,7 @@ func Survey(want Desired, have map[string]Observed) *View {
 }
 
 func (s *schedule) view() *View {
-	v := &View{Resources: make(map[string]Status, len(s.targets)), outdated: make(chan struct{})}
+	v := &View{Resources: make(map[string]Status, max(len(s.targets), len(s.have))), outdated: make(chan struct{})}
 	for id := range s.have {
 		v.Resources[id] = s.status(id)
 	}

@@ -33,7 +33,8 @@ func (r *runner) Advise(definition kind.Definition) []string {
 	if len(changed) > 0 {
 		notes = append(notes, "its next start will take "+someOf(changed)+" from this shell, which differs from the one that started it")
 	}
-	if name := programName(next.Args); name != "" && name == programName(rec.Launch.Args) {
+	searchesAlike := rec.Launch.Dir == next.Dir && slices.Equal(rec.Launch.Env, next.Env)
+	if name := programName(next.Args); name != "" && name == programName(rec.Launch.Args) && !searchesAlike {
 		if before, after := rec.Launch.locate(name), next.locate(name); before != after && before != "" && after != "" {
 			notes = append(notes, fmt.Sprintf("%s is now %s, and was %s when it started; `paddock restart` switches it", name, after, before))
 		}

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
@@ -31,6 +32,8 @@ type Set struct {
 
 	// broken maps an id to the panic that ended one of its goroutines.
 	broken sync.Map
+	// observed is how many resources the last Observe found.
+	observed atomic.Int64
 }
 
 // standIns is the name of the runner that is of no kind.
@@ -119,7 +122,9 @@ func Call[T any](s *Set, resource *spec.Resource, work func(kind.Runner) (T, err
 
 // Observe returns every resource of which there is a trace. It does no I/O.
 func (s *Set) Observe() map[string]reconcile.Observed {
-	have := map[string]reconcile.Observed{}
+	// Each pass calls this, and the last count is a good guess at the next.
+	have := make(map[string]reconcile.Observed, s.observed.Load())
+	defer func() { s.observed.Store(int64(len(have))) }()
 	for name, runner := range s.byKind {
 		for _, id := range runner.IDs() {
 			if got, traced := s.observe(runner, id); traced {
