@@ -1,11 +1,13 @@
 package bench
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -17,15 +19,44 @@ type rig struct {
 }
 
 func newRig(b *testing.B, file string) rig {
-	r := rig{b: b, bin: b.TempDir(), dir: b.TempDir()}
+	r := rig{b: b, bin: b.TempDir()}
 	r.must(exec.Command("go", "build", "-o", r.bin, "../cmd/paddock", "./server", "./chatter"))
 	b.Setenv("PADDOCK_PORT", "0")
 	b.Setenv("PATH", r.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	b.Setenv("PADDOCK_DATA_DIR", openTempDir(b))
-	b.Setenv("PADDOCK_FILE", filepath.Join(r.dir, "paddock.yaml"))
-	r.check(os.WriteFile(os.Getenv("PADDOCK_FILE"), []byte(file), 0o600))
+	r = r.inNewFolders(b)
+	r.write("paddock.yaml", file)
 	b.Cleanup(func() { r.paddock("down") })
 	return r
+}
+
+// inNewFolders returns the same paddock with an empty project and data directory.
+func (r rig) inNewFolders(b *testing.B) rig {
+	r.b, r.dir = b, b.TempDir()
+	b.Setenv("PADDOCK_DATA_DIR", openTempDir(b))
+	b.Setenv("PADDOCK_FILE", filepath.Join(r.dir, "paddock.yaml"))
+	return r
+}
+
+func (r rig) write(name, text string) {
+	path := filepath.Join(r.dir, name)
+	r.check(os.MkdirAll(filepath.Dir(path), 0o700))
+	r.check(os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (r rig) git(args ...string) {
+	r.must(exec.Command("git", append([]string{"-C", r.dir, "-c", "user.name=Bench", "-c", "user.email=bench@example.com"}, args...)...))
+}
+
+// peakMiB returns the most memory that a process has held so far.
+func (r rig) peakMiB(pid int) float64 {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		r.b.Skip("only Linux tells the peak of a process that runs")
+	}
+	var kib float64
+	_, line, _ := strings.Cut(string(text), "VmHWM:")
+	_, _ = fmt.Sscan(line, &kib)
+	return kib / 1024
 }
 
 // openTempDir is directly in the temporary folder, where another account can reach it.

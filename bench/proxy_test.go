@@ -14,7 +14,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -101,15 +100,7 @@ http { access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_
 // BenchmarkProxyMemory reports what 1 GiB each way adds to the supervisor's peak.
 func BenchmarkProxyMemory(b *testing.B) {
 	r, address, host, status := newProxyRig(b, "")
-	peak := func() (kib float64) {
-		text, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", status.Supervisor.PID))
-		if err != nil {
-			b.Skip("only Linux tells the peak of a process that runs")
-		}
-		_, line, _ := strings.Cut(string(text), "VmHWM:")
-		_, _ = fmt.Sscan(line, &kib)
-		return kib / 1024
-	}
+	peak := func() float64 { return r.peakMiB(status.Supervisor.PID) }
 	size := int64(1 << 30)
 	if testing.Short() {
 		size /= 64

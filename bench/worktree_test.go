@@ -23,7 +23,7 @@ func newWorktreeRig(b *testing.B) (r rig, install pg.Install, linked string) {
 	}
 	r, linked = newRig(b, clusterInWorktrees), filepath.Join(b.TempDir(), "feature")
 	for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "Commit"}, {"worktree", "add", "-q", linked}} {
-		r.must(exec.Command("git", append([]string{"-C", r.dir, "-c", "user.name=Bench", "-c", "user.email=bench@example.com"}, args...)...))
+		r.git(args...)
 	}
 	b.Setenv("PADDOCK_PG_STATEMENT_TIMEOUT_MS", "3600000")
 	r.paddock("up", "-d")
