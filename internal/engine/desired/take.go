@@ -123,6 +123,19 @@ func withNamedJobs(file *spec.Project, names []string) *spec.Project {
 	return &changed
 }
 
+// CheckNeedsRun is checkRestart for a need that is wanted, but has crashed for good.
+func (s State) CheckNeedsRun(named []string, have map[string]reconcile.Observed, now time.Time) error {
+	for _, id := range named {
+		for _, need := range s.Spec.Resource(id).Needs {
+			got := have[need]
+			if have[id].Live && got.State == reconcile.Crashed && hasGivenUp(got, now) && !slices.Contains(named, need) && !s.Spec.Resource(need).Optional {
+				return fmt.Errorf("cannot restart while %s, which it needs, has crashed; run `paddock start %[1]s` first", need)
+			}
+		}
+	}
+	return nil
+}
+
 // checkRestart refuses to stop what could not then start.
 func (s State) checkRestart(file *spec.Project, named []string) error {
 	for _, id := range file.WithNeeds(named) {

@@ -94,6 +94,11 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 	}
 	d.resolver.DropStaleLeases()
 	d.have, d.definitions = d.resolver.Observed(), map[string]kind.Definition{}
+	if d.request.Mode == api.ModeRestart {
+		if err := d.next.CheckNeedsRun(taken.Named, d.have, time.Now()); err != nil {
+			return err
+		}
+	}
 	d.next.AskStarts(d.request.Mode, taken, d.have, time.Now(), d.project.shared.Kinds.Traits)
 
 	d.leaveDeletedFolder()
