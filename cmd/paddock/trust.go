@@ -25,7 +25,7 @@ func trustCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "remove", Usage: "take the authority out again"},
 			&cli.BoolFlag{Name: "browsers-only", Usage: "leave the system's store alone, so that no sudo is needed"},
-			yesFlag(),
+			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask before changing what this machine trusts"},
 		},
 		Action: action(changeTrust),
 	}

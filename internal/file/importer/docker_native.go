@@ -169,6 +169,9 @@ func (n *server) cluster(major string, published port) *cluster {
 			n.notef("the argument %q is left out", arg)
 		}
 	}
+	if n.database == "postgres" {
+		n.notef("%q keeps its tables in the database \"postgres\", which `paddock db` does not load, reset or snapshot; rename it under \"databases\"", n.name)
+	}
 	if n.take("volumes"); n.volume != "" {
 		dump := fmt.Sprintf("docker compose exec -T %s pg_dump -U %s %s", shellQuote(n.declaredName), user, n.database)
 		n.notef("the data in %q is not moved; to move it, run `%s | paddock db load - --cluster %s --yes`", n.volume, dump, n.name)
