@@ -1,5 +1,5 @@
-// Soak runs a supervisor under crash loops, chatty logs and saves to the file, and
-// fails if its memory, descriptors, goroutines or disk use go on growing.
+// Soak runs a supervisor under crash loops, chatty logs, saves to the file and worktrees that come
+// and go, and fails if its memory, descriptors, goroutines or disk use go on growing.
 //
 //	go run ./bench/soak [-for 20m]
 package main
@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"time"
 
@@ -36,7 +37,9 @@ processes:
   crasher: {command: "echo failing >&2; sleep 1000 & exit 1", max_restarts: 1000000, watch: [paddock.yaml], optional: true}
 `
 
-var measures = []string{"resident MiB", "descriptors", "goroutines", "disk MiB"}
+const savesPerWorktree = 3
+
+var measures = []string{"resident MiB", "live heap MiB", "descriptors", "goroutines", "disk MiB", "files"}
 
 func main() {
 	length := flag.Duration("for", 20*time.Minute, "how long; under 2m it only shows that it runs")
@@ -52,11 +55,15 @@ func main() {
 
 func soak(root string, length time.Duration) error {
 	const module = "github.com/paddock-run/paddock"
-	data, project := filepath.Join(root, "data"), filepath.Join(root, "paddock.yaml")
-	save := func(n int) error { return os.WriteFile(project, fmt.Appendf(nil, file, n, n%7), 0o600) }
+	data, project := filepath.Join(root, "data"), filepath.Join(root, "project")
+	save := func(n int) error {
+		return os.WriteFile(filepath.Join(project, "paddock.yaml"), fmt.Appendf(nil, file, n, n%7), 0o600)
+	}
 	err := cmp.Or(
-		exec.Command("go", "build", "-o", root, module+"/cmd/paddock", module+"/bench/server", module+"/bench/chatter").Run(), save(0),
-		os.Setenv("PATH", root+":"+os.Getenv("PATH")), os.Setenv("PADDOCK_FILE", project), os.Setenv("PADDOCK_DATA_DIR", data), os.Setenv("PADDOCK_PORT", "0"),
+		exec.Command("go", "build", "-o", root, module+"/cmd/paddock", module+"/bench/server", module+"/bench/chatter").Run(),
+		os.Mkdir(project, 0o700), save(0),
+		os.Setenv("PATH", root+":"+os.Getenv("PATH")), os.Setenv("PADDOCK_DATA_DIR", data),
+		os.Unsetenv("PADDOCK_FILE"), os.Setenv("PADDOCK_PORT", "0"), os.Setenv("PADDOCK_PROXY_PORT", "0"),
 	)
 	config, loadErr := settings.Load()
 	if err := cmp.Or(err, loadErr, config.MakeDataDir()); err != nil {
@@ -68,34 +75,52 @@ func soak(root string, length time.Duration) error {
 	go func() { ended <- supervisor.Run(ctx, config, false) }()
 	defer func() { stop(); <-ended }()
 	_ = probes.Poll(ctx, func() bool { _, err := os.Stat(api.SocketPath(data)); return err == nil || len(ended) > 0 })
-	if output, err := exec.Command("paddock", "up", "-d", "--watch").CombinedOutput(); err != nil {
-		return fmt.Errorf("paddock up: %w\n%s", err, output)
+	if _, err := run(project, "paddock", "up", "-d", "--watch"); err != nil {
+		return err
+	}
+	repo, err := newRepository(filepath.Join(root, "shop"))
+	if err != nil {
+		return err
 	}
 	var samples [][]float64
 	for began := time.Now(); len(samples) < 4 || time.Since(began) < length; time.Sleep(min(time.Second, length/4)) {
 		samples = append(samples, sample(data))
-		if err := cmp.Or(save(len(samples)), exec.Command("paddock", "status").Run()); err != nil {
+		err := save(len(samples))
+		if err == nil {
+			_, err = run(project, "paddock", "status")
+		}
+		if err == nil && len(samples)%savesPerWorktree == 0 {
+			err = repo.turnOver()
+		}
+		if err != nil {
 			return err
 		}
 	}
+	fmt.Printf("%d saves, %d worktrees\n", len(samples), repo.made)
 	return report(samples, length >= 2*time.Minute)
 }
 
 func sample(data string) []float64 {
 	descriptors, _ := os.ReadDir("/dev/fd")
-	var disk int64
+	var disk, files int64
 	_ = filepath.Walk(data, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil {
 			disk += info.Size()
+			files++
 		}
 		return nil
 	})
-	return []float64{float64(probes.UsageOf(os.Getpid()).Resident) / (1 << 20), float64(len(descriptors)), float64(runtime.NumGoroutine()), float64(disk) / (1 << 20)}
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	const mib = 1 << 20
+	return []float64{
+		float64(probes.UsageOf(os.Getpid()).Resident) / mib, float64(heap[0].Value.Uint64()) / mib,
+		float64(len(descriptors)), float64(runtime.NumGoroutine()), float64(disk) / mib, float64(files),
+	}
 }
 
 // report prints the median of each quarter. The first is left out of the judgement, since logs fill up in it.
 func report(samples [][]float64, judge bool) (err error) {
-	fmt.Printf("%d saves\n", len(samples))
 	for i, name := range measures {
 		var medians []float64
 		for quarter := range 4 {
