@@ -47,6 +47,9 @@ var mayImport = map[string][]string{
 	"cmd":                 everything,
 	"bench":               everything,
 
+	// The fault test's judge shares no code with what it judges.
+	"internal/testbed/oracle": {},
+
 	// A kind knows the engine only through internal/core/kind. Steps are clients of the supervisor.
 	"plugins/process":   upToCore,
 	"plugins/postgres":  upToCore,

@@ -1,176 +1,118 @@
+//go:build unix
+
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
-	"math/rand/v2"
-	"path/filepath"
+	"maps"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
-	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/internal/testbed"
 )
 
 var (
-	faultRounds = flag.Int("fault.rounds", 25, "rounds of TestFaults")
+	faultRounds = flag.Int("fault.rounds", 0, "rounds of TestFaults, shared among its worlds; 0 runs a few in each")
 	faultSeed   = flag.Uint64("fault.seed", 1, "seed of TestFaults")
 )
 
-// Each shape runs exactly one `sleep`, whose argument says which process and edit it is.
-var faultShapes = []string{
-	"command: [sleep, '%d']",
-	"command: sleep %d; exit 1",
-	"command: fixture serve & sleep %d; exit 1, port: auto",
-	"command: setsid sleep %d & wait, needs: [p0]",
-	"command: echo up; exec sleep %d, ready: {log: up}, needs: [p2]",
-	"command: fixture serve & exec sleep %d, port: auto, ready: {http: /}",
-	// A daemon with a port, and one with none. Neither keeps its environment, parent or output.
-	"command: (" + hidden + " PORT=$PORT setsid fixture serve >/dev/null 2>&1 &); sleep %d; exit 1, port: auto",
-	"command: (" + hidden + " setsid sleep %d <&- >&- 2>&- &), daemon: true",
-	"command: exec " + hidden + " sleep %d >/dev/null 2>&1, stop: {command: '" + hidden + " sleep 0.04 & wait'}",
+// A faultWorld is one sort of project to be struck.
+type faultWorld struct {
+	name string
+	// share is its rounds in each thousand, and few its rounds in a plain run.
+	share, few int
+	// begin writes the project, and returns what plays one round.
+	begin func(f *faults) (round func())
 }
 
-// hidden clears the environment of all but what the test finds its processes by.
-const hidden = "env -i PATH=$PATH PADDOCK_DATA_DIR=$PADDOCK_DATA_DIR"
-
-type faults struct {
-	*world
-	random *rand.Rand
-	// edits holds each process's version, and 0 for one that is not in the file.
-	edits []int
-	count map[string]int
+// The slow ones come first, so that a long run does not end by waiting for one.
+var faultWorlds = []faultWorld{
+	{"containers", 10, 1, beginContainers},
+	{"sleep", 40, 2, beginSleep},
+	{"cluster-copies", 10, 1, beginClusterCopies},
+	{"mariadb", 5, 0, beginMariaDB},
+	{"clusters", 45, 3, beginClusters},
+	{"copies", 40, 3, beginCopies},
+	{"presets", 100, 4, beginPresets},
+	{"terminals", 200, 6, beginTerminals},
+	{"daemons", 200, 6, beginDaemons},
+	{"processes", 350, 12, beginProcesses},
 }
 
-func (f *faults) argument(i int) int { return (i+1)*1_000_000 + f.edits[i] }
+// roundsPerShard keeps a failure quick to replay, by its shard's name and the same flags.
+const roundsPerShard = 100
 
-func (f *faults) save() {
-	text := "processes:\n"
-	for i, shape := range faultShapes {
-		if isMacOrLike() {
-			// With no tags, such a daemon is known only by its output.
-			shape = strings.NewReplacer(" >/dev/null 2>&1", "", " >&- 2>&-", "").Replace(shape)
-		}
-		if f.edits[i] > 0 {
-			text += fmt.Sprintf("  p%d: {%s, restart: always, max_restarts: 1000}\n", i, fmt.Sprintf(shape, f.argument(i)))
-		}
+func (world faultWorld) rounds() int {
+	if *faultRounds == 0 {
+		return world.few
 	}
-	f.write("paddock.yaml", text)
+	return (*faultRounds*world.share + 999) / 1000
 }
 
-func (f *faults) killSupervisors() {
-	found := f.processes("paddock serve")
-	f.count["supervisor kills"] += len(found)
-	kill(found...)
-}
-
-// awaitSpawnOrStopCommand returns at the first trace of either, or once the command has ended.
-func (f *faults) awaitSpawnOrStopCommand(command *background) {
-	traces := func(suffix string) []string {
-		found, _ := filepath.Glob(filepath.Join(f.data, "projects", "*", "units", "*"+suffix))
-		return found
-	}
-	before := traces(".err")
-	for command.running() {
-		if len(traces(".stop")) > 0 {
-			f.count["kills during a stop command"]++
-			return
-		}
-		if slices.ContainsFunc(traces(".err"), func(fifo string) bool { return !slices.Contains(before, fifo) }) {
-			f.count["kills during a spawn"]++
-			return
-		}
-	}
-}
-
-// during kills the supervisor at a random instant of a command, which must still succeed.
-func (f *faults) during(args ...string) {
-	command := f.start("paddock", args...)
-	if f.random.IntN(2) > 0 {
-		time.Sleep(time.Duration(f.random.IntN(80_000)) * time.Microsecond)
-		f.killSupervisors()
-	} else if f.random.IntN(3) > 0 {
-		f.awaitSpawnOrStopCommand(command)
-		f.killSupervisors()
-	}
-	if running := f.processes("sleep 0."); len(running) > 1 {
-		f.t.Fatalf("%d stop commands run at once", len(running))
-	}
-	if code := command.wait(); code != 0 {
-		f.t.Fatalf("paddock %v: exit code %d\n%s", args, code, command.text())
-	}
-}
-
-func (f *faults) strike(round int) {
-	i := f.random.IntN(len(faultShapes))
-	switch f.random.IntN(7) {
-	case 0:
-		f.edits[i] = round
-		f.save()
-		f.count["edits"]++
-	case 1:
-		// Odd ones are needed by nothing, so they can leave the file.
-		f.edits[min(i|1, len(faultShapes)-2)] = 0
-		f.save()
-		f.count["edits"]++
-	case 2:
-		if all := append(f.processes("sleep "+fmt.Sprint(i+1)), f.processes("/bin/sh")...); len(all) > 0 {
-			kill(all[f.random.IntN(len(all))])
-			f.count["child kills"]++
-		}
-	case 3:
-		f.killSupervisors()
-	case 4:
-		f.during("stop", fmt.Sprint("p", i&^1))
-		f.count["stops"]++
-	case 5:
-		f.during("restart", fmt.Sprint("p", i&^1))
-		f.count["restarts"]++
-	default:
-		f.during("up", "-d")
-	}
-}
-
-// census describes what runs, or returns "" if that is exactly what is wanted.
-func (f *faults) census() string {
-	var wrong []string
-	servers := 0
-	for i, shape := range faultShapes {
-		all, current := f.processes(fmt.Sprint("sleep ", i+1)), f.processes(fmt.Sprint("sleep ", f.argument(i)))
-		want := min(f.edits[i], 1)
-		if len(all) != want || len(current) != want {
-			wrong = append(wrong, fmt.Sprintf("p%d runs %d times, %d as it is defined; want %d", i, len(all), len(current), want))
-		}
-		servers += want * strings.Count(shape, "fixture serve")
-	}
-	if got := len(f.processes("fixture serve")); got != servers {
-		wrong = append(wrong, fmt.Sprintf("%d servers, want %d", got, servers))
-	}
-	if left := f.processes("sleep 0."); len(left) > 0 {
-		wrong = append(wrong, "a stop command still runs")
-	}
-	return strings.Join(wrong, "; ")
-}
-
+// TestFaults kills things at random instants, and after each round has the oracle check the four promises.
 func TestFaults(t *testing.T) {
-	f := &faults{world: newWorld(t, ""), random: rand.New(rand.NewPCG(*faultSeed, 0)), edits: slices.Repeat([]int{1}, len(faultShapes)), count: map[string]int{}}
-	bystander := f.startSessionLeader("sleep", "099999")
-	f.save()
-	for round := 2; round < 2+*faultRounds; round++ {
-		for range 1 + f.random.IntN(3) {
-			f.strike(round)
+	t.Parallel()
+	var mu sync.Mutex
+	total := map[string]int{}
+	t.Cleanup(func() {
+		var table strings.Builder
+		for _, name := range slices.Sorted(maps.Keys(total)) {
+			fmt.Fprintf(&table, "\n%8d  %s", total[name], name)
 		}
-		f.during("up", "-d")
-		// A shell may not have forked its sleep yet, and a killed child may not be replaced yet.
-		deadline, wrong := time.Now().Add(10*time.Second), ""
-		_ = probes.Poll(t.Context(), func() bool {
-			wrong = f.census() + f.run("diff").stdout
-			return wrong == "" || time.Now().After(deadline)
-		})
-		if wrong != "" || !bystander.Alive() {
-			t.Fatalf("round %d: %s (bystander alive: %v)\n%s", round-1, wrong, bystander.Alive(), f.run("status").all())
+		t.Logf("seed %d:%s", *faultSeed, &table)
+	})
+	for _, world := range faultWorlds {
+		for shard := 0; shard*roundsPerShard < world.rounds(); shard++ {
+			t.Run(fmt.Sprint(world.name, "-", shard+1), func(t *testing.T) {
+				t.Parallel()
+				count := map[string]int{}
+				defer func() {
+					mu.Lock()
+					defer mu.Unlock()
+					for name, n := range count {
+						total[name] += n
+					}
+				}()
+				if world.name != "containers" || playInOwnNetwork(t, count) {
+					play(t, world, min(roundsPerShard, world.rounds()-shard*roundsPerShard), count)
+				}
+			})
 		}
 	}
-	t.Logf("%d rounds, seed %d: %v", *faultRounds, *faultSeed, f.count)
+}
+
+func play(t *testing.T, world faultWorld, rounds int, count map[string]int) {
+	f := newFaults(t, count)
+	round := world.begin(f)
+	f.addBystanders()
+	f.converge()
+	for f.round = 1; f.round <= rounds; f.round++ {
+		f.trail = nil
+		round()
+		count["rounds"]++
+		count["rounds in "+world.name]++
+	}
+	f.endAll()
+}
+
+// playInOwnNetwork has another process play this shard, and takes its counts. It returns true in that process.
+func playInOwnNetwork(t *testing.T, count map[string]int) (isInside bool) {
+	const label = "counts: "
+	isInside, output := testbed.InOwnNetwork(t, "-test.run", "^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$",
+		"-fault.rounds", fmt.Sprint(*faultRounds), "-fault.seed", fmt.Sprint(*faultSeed))
+	if isInside {
+		t.Cleanup(func() {
+			fmt.Print(label)
+			must(t, json.NewEncoder(os.Stdout).Encode(count))
+		})
+		return true
+	}
+	_, counts, _ := strings.Cut(output, label)
+	must(t, json.NewDecoder(strings.NewReader(counts)).Decode(&count))
+	return false
 }

@@ -66,15 +66,21 @@ func natsClient(args []string) {
 	os.Exit(0)
 }
 
-// newPresetWorld has the preset as server, and a process named client with its URL.
-func newPresetWorld(t *testing.T, name string) *world {
-	trial := presetTrials[name]
+// needPreset returns the folder of a preset's server.
+func needPreset(t *testing.T, name string) string {
+	t.Helper()
 	file, _ := spec.Parse("", []byte("processes: {a: {uses: "+name+"}}"))
 	find := file.Resources[0].Process.Find
 	dir, found := program.Find(find.Program, os.Getenv("PATH"), find.In, find.Except)
 	if !found {
 		t.Skipf("missing program: %s", find.Program)
 	}
+	return dir
+}
+
+// newPresetWorld has the preset as server, and a process named client with its URL.
+func newPresetWorld(t *testing.T, name string) *world {
+	trial, dir := presetTrials[name], needPreset(t, name)
 	if name == "memcached" && exec.Command("/usr/bin/python3", "-c", "import pymemcache").Run() != nil {
 		t.Skip("missing program: pymemcache")
 	}
