@@ -150,6 +150,10 @@ func (f *faults) converge() {
 	for _, s := range f.stacks {
 		f.up(s)
 	}
+	// One that was killed after its last reply has no successor until the next command.
+	if len(f.look().Running(supervisorCommand)) == 0 {
+		f.run("up", "-d")
+	}
 	f.settle()
 }
 

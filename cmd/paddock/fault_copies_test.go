@@ -128,7 +128,7 @@ func (c copyFaults) remove() {
 	switch c.random.IntN(4) {
 	case 0:
 		c.killSupervisor()
-		c.up(c.main)
+		c.run("up", "-d")
 		c.await(func() error { return c.look().Gone(store.folder) })
 	case 1:
 		c.cutShort(c.launch(c.main, "prune", "--data", "--yes"))

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/paddock-run/paddock/internal/testbed/oracle"
 )
 
 const (
@@ -61,6 +63,7 @@ func (f *sleepFaults) replaceSupervisor(within time.Duration) {
 	time.Sleep(time.Duration(f.random.Float64() * float64(within)))
 	f.killSupervisorsOf(sight)
 	f.bystander.run("up", "-d")
+	f.await(func() error { return oracle.Answers(atoi(portOfURL(f.address))) })
 }
 
 func (f *sleepFaults) fallAsleep(s *stack) {
