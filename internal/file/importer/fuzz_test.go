@@ -27,3 +27,18 @@ func FuzzProcfile(f *testing.F) {
 		}
 	})
 }
+
+// FuzzCompose holds the same of a compose file.
+func FuzzCompose(f *testing.F) {
+	f.Add("services:\n  db: {image: 'postgres:15', ports: ['5432:5432']}\n  web: {image: a, depends_on: [db], volumes: ['./a:/b'], environment: {U: 'postgres://db:5432/${X:-y}'}}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		dir := folder(t, "compose.yaml", text)
+		result, err := Convert([]string{filepath.Join(dir, "compose.yaml")}, Options{OutputDir: dir})
+		if err != nil && strings.Contains(err.Error(), "does not convert to a valid file") {
+			t.Fatal(err)
+		}
+		if project, diagnostics := spec.Parse("paddock.yaml", result.Text); err == nil && project == nil {
+			t.Fatalf("%v in:\n%s", diagnostics, result.Text)
+		}
+	})
+}
