@@ -58,8 +58,9 @@ func beginShapes(f *faults, shapes []string) (edit strike) {
 		for i, r := range s.residents {
 			shape := shapes[i]
 			if isMacOrLike() {
-				// With no tags, such a daemon is known only by its output.
-				shape = strings.NewReplacer(" >/dev/null 2>&1", "", " >&- 2>&-", "").Replace(shape)
+				// With no tags, such a daemon is known only by its output, and nothing finds
+				// a process whose terminal was lost before its pid was recorded.
+				shape = strings.NewReplacer(" >/dev/null 2>&1", "", " >&- 2>&-", "", "trap '' HUP; ", "").Replace(shape)
 			}
 			r.current = fmt.Sprint("sleep ", firstEdit+edits[i])
 			if !r.isRemoved {
