@@ -56,7 +56,7 @@ var growingWorks = []growingWork{
 		r.paddock("check")
 		return [][]string{{"check"}}
 	}},
-	{"IncludedFiles", 10, func(r rig, count int) [][]string {
+	{"IncludedFiles", 100, func(r rig, count int) [][]string {
 		for i := range count {
 			r.write(fmt.Sprintf("parts/%d.yaml", i), fmt.Sprintf("processes: {p%d: {command: exec sleep 600}}\n", i))
 		}

@@ -18,7 +18,7 @@ import (
 func newContainerWorld(t *testing.T, file string) *world {
 	t.Helper()
 	t.Parallel()
-	if isInside, _ := testbed.InOwnNetwork(t, "-test.run", "^"+t.Name()+"$", "-slow"); !isInside {
+	if isInside, _ := testbed.InOwnNetwork(t, "-test.run", "^"+t.Name()+"$"); !isInside {
 		return nil
 	}
 	w := newWorldIn(t, t.TempDir()).with(testbed.Podman(t)...).in("project")

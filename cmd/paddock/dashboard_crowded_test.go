@@ -14,6 +14,7 @@ const spilled = `[...document.querySelectorAll(".card, .pending ul, .resource > 
 	.filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.className || e.tagName).join()`
 
 func TestDashboardFitsLongNamesAndLetsTheKeyboardSkipTheList(t *testing.T) {
+	slow(t)
 	name := strings.Repeat("long_", 12)
 	w := newWorld(t, fmt.Sprintf("name: %s%[1]s\napplications: {%[1]s: {processes: {%[1]s: {command: fixture serve}}}}", name))
 	b := w.browse("/")
@@ -32,6 +33,7 @@ func TestDashboardFitsLongNamesAndLetsTheKeyboardSkipTheList(t *testing.T) {
 }
 
 func TestDashboardWrapsWhatHasNoNeedsIntoRows(t *testing.T) {
+	slow(t)
 	file := "processes:\n  web: {command: x, needs: [p0]}\n"
 	for i := range 20 {
 		file += fmt.Sprintf("  p%d: {command: x}\n", i)

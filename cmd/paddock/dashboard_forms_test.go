@@ -49,6 +49,7 @@ func (b *tab) awaitValue(selector, value string) {
 }
 
 func TestDashboardFormAddsEditsAndRemovesAProcess(t *testing.T) {
+	slow(t)
 	w := newWorld(t, commentedShop)
 	w.write("web/package.json", `{"scripts": {"dev": "vite", "<script>x</script>": "true"}}`)
 	w.write("web/.env", "TOKEN=hunter3\n")
@@ -121,6 +122,7 @@ func TestDashboardFormAddsEditsAndRemovesAProcess(t *testing.T) {
 }
 
 func TestDashboardFormGivesWayToAnEditorAndKeepsWhatWasTyped(t *testing.T) {
+	slow(t)
 	w := newWorld(t, commentedShop)
 	b := w.browse("/")
 	b.click("shop")
@@ -169,6 +171,7 @@ func TestDashboardFormGivesWayToAnEditorAndKeepsWhatWasTyped(t *testing.T) {
 }
 
 func TestDashboardFormAddsAProjectWithOrWithoutAFile(t *testing.T) {
+	slow(t)
 	w := newWorld(t, commentedShop)
 	blog, fresh := w.in(".home/src/blog"), w.in(".home/src/fresh")
 	blog.write("paddock.yaml", "processes:\n  site: {comand: fixture serve}\n")
@@ -199,6 +202,7 @@ func TestDashboardFormAddsAProjectWithOrWithoutAFile(t *testing.T) {
 }
 
 func TestDashboardFormDeclaresADiscoveredCluster(t *testing.T) {
+	slow(t)
 	w := newPostgresWorld(t, commentedShop)
 	cluster := w.makeByHand()
 	must(t, os.Symlink(cluster.dataDir, w.in(".home").path("pgdata")))

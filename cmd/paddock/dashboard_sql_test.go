@@ -9,6 +9,7 @@ import (
 )
 
 func TestDashboardSQLConsole(t *testing.T) {
+	slow(t)
 	w := newPostgresWorld(t, shopCluster)
 	w.run("up", "-d")
 	b := w.browse(w.application("db"))

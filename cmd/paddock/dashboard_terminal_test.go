@@ -37,6 +37,7 @@ func (b *tab) awaitTabs(n int) {
 }
 
 func TestDashboardTerminal(t *testing.T) {
+	slow(t)
 	w := newWorld(t, terminalProject+"  web: {command: sleep 600}\n")
 	w.write("backend/keep", "")
 	w.with("SHELL=/bin/sh", "PADDOCK_TERMINAL_MAX_SESSIONS=2").run("up", "-d")
@@ -97,6 +98,7 @@ func TestDashboardTerminal(t *testing.T) {
 }
 
 func TestDashboardOffersNoTerminalWhenTheyAreOff(t *testing.T) {
+	slow(t)
 	w := newTerminalWorld(t)
 	w.with("PADDOCK_TERMINAL_ENABLED=false").run("up", "-d")
 	b := w.browse(w.application("api"))

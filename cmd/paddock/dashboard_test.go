@@ -81,6 +81,7 @@ func TestDashboardDrivesRealProcesses(t *testing.T) {
 }
 
 func TestDashboardFreesAPort(t *testing.T) {
+	slow(t)
 	w := newWorld(t, "processes: {}")
 	port := freePort()
 	stranger := w.stranger(port)
@@ -109,6 +110,7 @@ func TestDashboardFreesAPort(t *testing.T) {
 }
 
 func TestDashboardKeepsMarkupInert(t *testing.T) {
+	slow(t)
 	const markup = `<script>top.ran=1</script><img src=x onerror=top.ran=1>`
 	w := newWorld(t, fmt.Sprintf(`
 applications:
@@ -153,6 +155,7 @@ func framed(b *tab) bool {
 }
 
 func TestDashboardFollowsLogs(t *testing.T) {
+	slow(t)
 	w := newWorld(t, `
 processes:
   api:

@@ -176,6 +176,7 @@ func TestTheConsoleSaysWhatBecameOfAWrite(t *testing.T) {
 }
 
 func TestSearchAndLevelsCoverTheStoredLog(t *testing.T) {
+	slow(t)
 	w := newWorld(t, `processes: {api: {command: 'seq -f "early %g" 2000; printf "TypeError: rare\n    at run (a.js)\n"; seq -f "late %g" 9000; exec sleep 600'}}`)
 	w.run("up", "-d")
 	b := w.browse(w.application("api"))
@@ -199,6 +200,7 @@ func TestSearchAndLevelsCoverTheStoredLog(t *testing.T) {
 }
 
 func TestAFormKeepsAnEditorsChangeToTheSameList(t *testing.T) {
+	slow(t)
 	w := newWorld(t, `processes:
   a: {command: exec sleep 600}
   b: {command: exec sleep 600}

@@ -28,12 +28,11 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"paddock": main, "ppd": main, "fixture": fixture, "standin-paseo": paseo.Main, "setsid": setsid})
 }
 
-var runsSlowTests = flag.Bool("slow", false, "also run the tests that would take `go test ./...` past six minutes")
-
+// slow marks a test that would take `go test ./...` past six minutes. CI runs these too.
 func slow(t *testing.T) {
 	t.Helper()
-	if !*runsSlowTests {
-		t.Skip("it is slow; add -slow")
+	if os.Getenv("PADDOCK_TEST_SLOW") == "" {
+t.Skip("it is slow; set PADDOCK_TEST_SLOW=1")
 	}
 }
 
