@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 func slow(t *testing.T) {
 	t.Helper()
 	if os.Getenv("PADDOCK_TEST_SLOW") == "" {
-t.Skip("it is slow; set PADDOCK_TEST_SLOW=1")
+		t.Skip("it is slow; set PADDOCK_TEST_SLOW=1")
 	}
 }
 
