@@ -62,6 +62,18 @@ func TestWhatATerminalPrintsWithNoSupervisorIsLogged(t *testing.T) {
 	w.eventually("it is logged", func() bool { return strings.Contains(w.run("logs").stdout, "app | meanwhile") })
 }
 
+func TestATerminalWhoseReadyLineMayBeLostStartsAnew(t *testing.T) {
+	// To the next supervisor, a line that was never printed is the same as one that was read and not logged.
+	w := newWorld(t, shellProcess(`test -f began && echo up; touch began; exec sleep 601`, "tty: true\n    ready: {log: up}"))
+	up := w.start("paddock", "up", "-d")
+	first := w.awaitProcess("sleep 601")
+	units := filepath.Join(w.data, "projects", w.status().Project.ID, "units")
+	w.eventually("the keeper holds it", func() bool { return len(keeper.List(w.data, units)) == 1 })
+	w.killSupervisor()
+	equal(t, "exit code", up.wait(), 0)
+	equal(t, "the first process lives", first.Alive(), false)
+}
+
 func TestAKilledKeeperIsReplaced(t *testing.T) {
 	w := newWorld(t, echoingFile)
 	w.run("up", "-d")

@@ -126,6 +126,11 @@ func (in *instance) adopt() {
 	if pattern := rec.Launch.Policy.Probe.Log; pattern != "" && rec.Ending == nil {
 		in.logProbe.expect(pattern)
 		in.searchLog(rec)
+		if rec.Launch.TTY && rec.ReadyAt.IsZero() && !isGone && in.logProbe.pending() {
+			// Reading a terminal takes the output, so the line may have died with the last supervisor, and would be awaited for ever.
+			rec.Stopping = true
+			in.record.Set(func(stored *record) { stored.Stopping = true })
+		}
 	}
 	if in.unit != nil {
 		in.unit.Adopt(in.output())
