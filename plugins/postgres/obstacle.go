@@ -70,7 +70,9 @@ func (r *runner) Obstacle(definition kind.Definition) error {
 	failed.Add(err)
 	// The engine sees to a port that the file declares.
 	if !l.owned && l.port == 0 && r.Get(l.id) == nil {
-		if listeners, _ := probes.Listeners(l.user.Port); len(listeners) > 0 {
+		if listeners, err := probes.Listeners(l.user.Port); err != nil {
+			failed.Add(fmt.Errorf("cannot tell whether its port %d is free: %w", l.user.Port, err))
+		} else if len(listeners) > 0 {
 			failed.Add(fmt.Errorf("its port %d is held by %s; stop that, or give it another `port`", l.user.Port, probes.DescribeHolder(listeners)))
 		}
 	}

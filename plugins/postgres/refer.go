@@ -48,7 +48,10 @@ func (r *runner) Refer(scope *resolve.Scope, resource *spec.Resource, reference 
 
 // avoidStranger keeps logins from leading to another server on the cluster's port.
 func (l *launch) avoidStranger() error {
-	listeners, _ := probes.Listeners(l.user.Port)
+	listeners, err := probes.Listeners(l.user.Port)
+	if err != nil {
+		return fmt.Errorf("cannot tell who holds port %d of %s: %w", l.user.Port, l.id, err)
+	}
 	switch postmaster, _ := probes.ReadPostmaster(l.dataDir); {
 	case len(listeners) == 0:
 	case postmaster.Running:

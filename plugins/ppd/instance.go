@@ -56,7 +56,7 @@ type instance struct {
 
 func (r *runner) follow(id string, rec record, running daemon.Record) *instance {
 	wrapper, _ := probes.Lookup(running.PID)
-	rec.Listening, rec.WrapperGone = isListening(running.Port), !wrapper.Alive()
+	rec.Listening, rec.WrapperGone = isListening(running.Port, rec.Listening), !wrapper.Alive()
 	if r.host.ReadOnly && !running.Live() {
 		rec.DiedAt = time.Now()
 	}
@@ -75,8 +75,12 @@ func (r *runner) follow(id string, rec record, running daemon.Record) *instance 
 	return in
 }
 
-func isListening(port int) bool {
-	listeners, _ := probes.Listeners(port)
+// isListening returns what was last known if the look fails.
+func isListening(port int, lastKnown bool) bool {
+	listeners, err := probes.Listeners(port)
+	if err != nil {
+		return lastKnown
+	}
 	return len(listeners) > 0
 }
 
@@ -103,8 +107,9 @@ func (in *instance) keepLooking(wrapper probes.Identity) {
 }
 
 func (in *instance) noteListening(wrapperGone bool) {
-	listening := isListening(in.daemon.Port)
-	if rec := in.record.Get(); rec.Listening != listening || wrapperGone {
+	wasListening := in.record.Get().Listening
+	listening := isListening(in.daemon.Port, wasListening)
+	if listening != wasListening || wrapperGone {
 		in.record.Change(func(rec *record) { rec.Listening, rec.WrapperGone = listening, rec.WrapperGone || wrapperGone })
 	}
 }

@@ -14,6 +14,8 @@ type census struct {
 	members []probes.Process
 	// detached are marked but do not belong: named, never signalled.
 	detached []probes.Process
+	// portsErr is set if the ports could not be read, so that one of the detached may be a member.
+	portsErr error
 }
 
 // Members returns the live processes of the unit, oldest first: its session,
@@ -46,6 +48,9 @@ func (u *Unit) confirmedLook() (census, error) {
 	var previous *probes.Table
 	for looks := 1; ; looks++ {
 		found, table, err := u.lookAtTable()
+		if len(found.members) == 0 {
+			err = cmp.Or(err, found.portsErr)
+		}
 		if err != nil || len(found.members) > 0 || looks == mostLooks || previous != nil && !newcomerHasLeft(previous, table) {
 			return found, err
 		}
@@ -93,6 +98,7 @@ func (u *Unit) census(table *probes.Table) census {
 	u.noteForebears(session)
 	marked, writers := u.marked(unclaimed(table)), u.writers(unclaimed(table))
 	isMember := func(p probes.Process) bool { _, ok := members[p.PID]; return ok }
+	var portsErr error
 	if !scope.SessionOnly {
 		for _, stray := range handle.Strays {
 			if p, ok := probes.Lookup(stray.PID); ok && p.Identity == stray && !p.Zombie {
@@ -103,11 +109,14 @@ func (u *Unit) census(table *probes.Table) census {
 		if scope.Daemons {
 			add(marked)
 		}
-		add(portHolders(scope.Ports, slices.DeleteFunc(slices.Clone(marked), isMember)))
+		var holders []probes.Process
+		holders, portsErr = portHolders(scope.Ports, slices.DeleteFunc(slices.Clone(marked), isMember))
+		add(holders)
 	}
 	return census{
 		members:  slices.SortedFunc(maps.Values(members), olderFirst),
 		detached: slices.DeleteFunc(marked, isMember),
+		portsErr: portsErr,
 	}
 }
 
@@ -121,15 +130,18 @@ func (u *Unit) writers(table *probes.Table) []probes.Process {
 	return slices.Concat(table.Writing(u.fifo("out"), since), table.Writing(u.fifo("err"), since))
 }
 
-func portHolders(ports []int, among []probes.Process) (holders []probes.Process) {
+func portHolders(ports []int, among []probes.Process) (holders []probes.Process, _ error) {
 	if len(among) == 0 {
-		return nil
+		return nil, nil
 	}
 	for _, port := range ports {
-		listeners, _ := probes.Listeners(port)
+		listeners, err := probes.Listeners(port)
+		if err != nil {
+			return holders, err
+		}
 		holders = append(holders, slices.Concat(probes.Holders(listeners, among)...)...)
 	}
-	return holders
+	return holders, nil
 }
 
 // Outsiders returns those of the listeners that no process of the unit holds.

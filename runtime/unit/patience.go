@@ -46,6 +46,11 @@ func (u *Unit) AwaitBinding() {
 	defer cancel()
 	_ = probes.Poll(ctx, func() bool {
 		found, err := u.confirmedLook()
-		return err != nil || len(found.detached) == 0 || len(portHolders(scope.Ports, found.members)) > 0
+		if err != nil || len(found.detached) == 0 {
+			return true
+		}
+		// If the ports cannot be read, the wait goes on.
+		holders, _ := portHolders(scope.Ports, found.members)
+		return len(holders) > 0
 	})
 }

@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -79,7 +80,10 @@ func (o Owners) stopCandidate(ctx context.Context, candidate api.Candidate, requ
 func stopStranger(ctx context.Context, owner probes.Process, request api.StopPortRequest) error {
 	name := unit.Describe([]probes.Process{owner})
 	isOwner := func(p probes.Process) bool { return p.PID == owner.PID }
-	paseo, _ := probes.Listeners(leases.PaseoPort)
+	paseo, err := probes.Listeners(leases.PaseoPort)
+	if err != nil {
+		return fmt.Errorf("cannot tell whether %s is the Paseo daemon, so it is left running: %w", name, err)
+	}
 	switch {
 	case owner.PID == 1:
 		return api.Refusef("port %d is held by pid 1, which the whole system depends on", request.Port)

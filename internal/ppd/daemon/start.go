@@ -87,22 +87,33 @@ func (s Store) freePort(wanted int) (int, error) {
 			claimed[other.Port] = fmt.Sprintf("the dev daemon %q", name)
 		}
 	}
-	holder := func(port int) string {
-		if listeners, _ := probes.Listeners(port); claimed[port] == "" && len(listeners) > 0 {
-			return probes.DescribeHolder(listeners)
+	holder := func(port int) (string, error) {
+		if name := claimed[port]; name != "" {
+			return name, nil
 		}
-		return claimed[port]
+		listeners, err := probes.Listeners(port)
+		if err != nil {
+			return "", fmt.Errorf("cannot tell whether port %d is free: %w", port, err)
+		} else if len(listeners) == 0 {
+			return "", nil
+		}
+		return probes.DescribeHolder(listeners), nil
 	}
 	if wanted != 0 {
 		if err := guard.Port(wanted); err != nil {
 			return 0, err
-		} else if name := holder(wanted); name != "" {
+		}
+		if name, err := holder(wanted); err != nil {
+			return 0, err
+		} else if name != "" {
 			return 0, fmt.Errorf("port %d is held by %s; stop that, or choose another port", wanted, name)
 		}
 		return wanted, nil
 	}
 	for port := guard.FirstPort; port <= guard.LastPort; port++ {
-		if holder(port) == "" {
+		if name, err := holder(port); err != nil {
+			return 0, err
+		} else if name == "" {
 			return port, nil
 		}
 	}
