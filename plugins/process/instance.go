@@ -109,6 +109,10 @@ func (in *instance) spawn() error {
 		}
 		in.unit = u
 		in.record.Set(func(rec *record) { rec.Handle, rec.Now.PID = u.Handle(), u.Handle().Leader.PID })
+		if l.TTY {
+			// Once it is kept, its terminal no longer hangs up with the supervisor, so its pid must be known first.
+			in.saveOrWarn()
+		}
 		in.keepTerminal()
 	}
 	// With no probe it is ready at once, and one save records that with its pid.
