@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"aead.dev/minisign"
-
 	"github.com/paddock-run/paddock/internal/base/signature"
 )
 
@@ -99,6 +98,11 @@ func TestReleaseIsBlockedByWhatWouldFailToSign(t *testing.T) {
 
 	w.edit("public_key: ../minisign.pub", "secret_key: "+fmt.Sprintf("%q", text))
 	said := blockers(w)
+	contains(t, said, "with.secret_key holds a key")
+	lacks(t, said, string(text[len(text)-60:]))
+
+	w.edit(`\n`, " ")
+	said = blockers(w)
 	contains(t, said, "with.secret_key holds a key")
 	lacks(t, said, string(text[len(text)-60:]))
 }

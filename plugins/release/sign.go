@@ -11,7 +11,6 @@ import (
 
 	"aead.dev/minisign"
 	"github.com/google/renameio/v2"
-
 	"github.com/paddock-run/paddock/internal/base/signature"
 	"github.com/paddock-run/paddock/plugins/release/internal/signingkey"
 )
@@ -52,7 +51,8 @@ func (r *Release) planSign(_ context.Context, s setting) ([]action, error) {
 
 func readSigningKey(s setting) (*signingkey.Key, error) {
 	secret := cmp.Or(s.text("secret_key"), "~/.minisign/minisign.key")
-	if strings.Contains(secret, "\n") || strings.HasPrefix(secret, "RW") && len(secret) > 200 {
+	// A key has over 200 characters, however it was pasted.
+	if strings.Contains(secret, "\n") || len(secret) > 200 && !fileExists(s.path(secret)) {
 		// An error that quoted the path would print the key.
 		return nil, errors.New("with.secret_key holds a key; write that to a file, and give the file's path")
 	}
@@ -64,6 +64,11 @@ func readSigningKey(s setting) (*signingkey.Key, error) {
 		public = s.path(public)
 	}
 	return signingkey.Read(s.path(secret), public)
+}
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func signFile(key minisign.PrivateKey, path, version string) error {
