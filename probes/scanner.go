@@ -55,6 +55,10 @@ func (s *Scanner) look() (scan, error) {
 			return scan{}, err
 		}
 		s.known, s.forks = listed, forks
+		if forks == 0 {
+			// Nothing is gained by leaving any out, and on macOS a start time follows the clock, which can be set back.
+			since = 0
+		}
 		rows = slices.DeleteFunc(slices.Clone(listed), func(p Process) bool { return p.Start < since })
 	}
 	return scan{tableOf(rows), since}, nil

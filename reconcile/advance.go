@@ -73,7 +73,8 @@ func (q *queue) advance(begin func(Change, Action)) {
 		}
 		delete(q.ahead, id)
 		for _, follower := range q.behind[id] {
-			if !q.have[id].Live {
+			// One that ended out of its turn still stands for those that need it.
+			if !q.have[id].Live && len(q.leavingDependents[id]) == 0 {
 				q.leavingDependents[follower] = slices.DeleteFunc(q.leavingDependents[follower], func(dependent string) bool { return dependent == id })
 			}
 			if action := q.turnOf(follower); action != "" {

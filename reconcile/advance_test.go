@@ -117,3 +117,20 @@ func TestAdvancesKeepTheOrderOfPasses(t *testing.T) {
 		}
 	})
 }
+
+func TestALinkThatEndsOutOfTurnDoesNotFreeItsNeed(t *testing.T) {
+	want, _ := chainOf(3)
+	m := &spotModel{model: &model{have: allRunning(want)}}
+	middle := m.have["link1"]
+	middle.State = Starting
+	m.have["link1"] = middle
+	loop := NewLoop(m)
+	// The last link is slow to stop.
+	loop.running["link2"] = &operation{action: Stop, cancel: func() {}}
+	loop.Converge()
+	m.have["link1"] = Observed{Kind: "fake", State: Crashed, Needs: middle.Needs}
+	advanceOnly(loop, 2)
+	if len(m.stopped) > 0 {
+		t.Errorf("stopped %v", m.stopped)
+	}
+}

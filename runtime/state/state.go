@@ -108,7 +108,8 @@ func Append[T any](path string, data T) error {
 
 func write[T any](path string, data T, replace func([]byte) error) error {
 	raw, err := json.Marshal(envelope[T]{formatVersion, data})
-	if raw = append(raw, '\n'); err == nil {
+	raw = append(raw, '\n')
+	if err == nil {
 		err = replace(raw)
 	}
 	if errors.Is(err, fs.ErrNotExist) {

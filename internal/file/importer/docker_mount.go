@@ -22,6 +22,10 @@ type mount struct {
 // linking it brings in patterns that would take a millisecond to compile at the start of every command.
 func parseMount(written string) (m mount, ok bool) {
 	parts := strings.Split(written, ":")
+	hasDrive := len(parts) > 2 && len(parts[0]) == 1 && strings.IndexAny(parts[1], `/\`) == 0 && strings.HasPrefix(parts[2], "/")
+	if hasDrive {
+		parts = append([]string{parts[0] + ":" + parts[1]}, parts[2:]...)
+	}
 	if len(parts) > 3 || slices.Contains(parts, "") {
 		return mount{}, false
 	}
@@ -29,7 +33,7 @@ func parseMount(written string) (m mount, ok bool) {
 		return mount{Type: volumeMount, Target: written}, true
 	}
 	m = mount{Type: volumeMount, Source: parts[0], Target: parts[1]}
-	if strings.ContainsAny(m.Source[:1], "./~") {
+	if hasDrive || strings.ContainsAny(m.Source[:1], `./~\`) {
 		m.Type = bindMount
 	}
 	m.ReadOnly = len(parts) == 3 && slices.Contains(strings.Split(parts[2], ","), "ro")

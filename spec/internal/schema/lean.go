@@ -20,6 +20,9 @@ const fixedDefault = "fixed"
 func parseSchema(source string) *ast.File {
 	// Each part of the source has been compiled before, so it parses.
 	file, _ := parser.ParseFile("", source)
+	if readsUnnamedKeys(file) {
+		return file
+	}
 	inRules := namesInRules(file)
 	ast.Walk(file, func(node ast.Node) bool {
 		field, isField := node.(*ast.Field)
@@ -37,6 +40,9 @@ func parseSchema(source string) *ast.File {
 
 // dropUnwritten removes the optional keys that are not among those written.
 func dropUnwritten(file *ast.File, written map[string]bool) {
+	if readsUnnamedKeys(file) {
+		return
+	}
 	inRules := namesInRules(file)
 	isUnwritten := func(declaration ast.Decl) bool {
 		field, isField := declaration.(*ast.Field)
@@ -82,7 +88,29 @@ func (v *Validator) projectFor(tree *yamltree.Node) cue.Value {
 	return v.project.context.BuildFile(file).LookupPath(projectPath)
 }
 
-// namesInRules returns each name that the schema reads anywhere, or declares under a condition.
+// readsUnnamedKeys reports whether a schema loops over a map, passes one to a function, or picks a key from one by
+// its value. Any key may then matter.
+func readsUnnamedKeys(file *ast.File) (reads bool) {
+	ast.Walk(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.ForClause:
+			reads = reads || readsAField(node.Source)
+		case *ast.CallExpr:
+			for _, argument := range node.Args {
+				_, isList := argument.(*ast.ListLit)
+				reads = reads || !isList && readsAField(argument)
+			}
+		case *ast.IndexExpr:
+			_, isLiteral := node.Index.(*ast.BasicLit)
+			reads = reads || !isLiteral && readsAField(node.X)
+		}
+		return !reads
+	}, nil)
+	return reads
+}
+
+// namesInRules returns each name that the schema reads anywhere, declares under a condition, or
+// declares with no default of its own.
 func namesInRules(file *ast.File) map[string]bool {
 	names, labels, conditions := map[string]bool{}, map[ast.Node]bool{}, 0
 	ast.Walk(file, func(node ast.Node) bool {
@@ -92,7 +120,7 @@ func namesInRules(file *ast.File) map[string]bool {
 		case *ast.Field:
 			if name, _, err := ast.LabelName(node.Label); err == nil {
 				labels[node.Label] = true
-				names[name] = names[name] || conditions > 0
+				names[name] = names[name] || conditions > 0 || node.Constraint == token.ILLEGAL && !startsWithLiteralDefault(node.Value)
 			}
 		case *ast.Ident:
 			names[node.Name] = names[node.Name] || !labels[node]

@@ -53,6 +53,9 @@ func TestARuleSeesTheDefaultsOfKeysThatNobodyWrote(t *testing.T) {
 		`if dir == "bad" {max_restarts: _|_}`,
 		`if dir == "bad" && max_restarts > 2 {dir: "other"}`,
 		`if dir == "bad" && stop["scope"] == "unit" {dir: "other"}`,
+		`if dir == "bad" && len(stop) == 4 {dir: "other"}`,
+		`if dir == "bad" {for _, value in stop if value == "unit" {dir: "other"}}`,
+		"max_restarts: <100\nif dir == \"bad\" {dir: \"other\"}",
 		`if dir == "bad" && schedule == _|_ {dir: "other"}`,
 	} {
 		for _, others := range []string{"", padding()} {
@@ -78,5 +81,11 @@ func TestALargeFileGetsTheDefaultsOfASmallOne(t *testing.T) {
 		if !reflect.DeepEqual(data(small), data(large)) {
 			t.Errorf("got %v, want %v", data(large), data(small))
 		}
+	}
+}
+
+func TestTheSchemaCanBeCutDown(t *testing.T) {
+	if readsUnnamedKeys(parseSchema(paddock.Schema)) {
+		t.Error("a rule reads keys without naming them, so large files load several times more slowly")
 	}
 }
