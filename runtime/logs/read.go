@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -134,56 +133,6 @@ func (s *Store) snapshot(project string, ids []string) (_ []string, until uint64
 		v.close()
 	}
 	return ids, until, nil
-}
-
-// tailStart walks back from the end to the number of the first line of the tail.
-func (r *reader) tailStart(ctx context.Context, s scan) (uint64, error) {
-	s.backward, s.styled = true, false
-	missing := r.query.Tail
-	var matching []uint64
-	for b, err := range s.batches() {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			return 0, err
-		}
-		matching = matching[:0]
-		for e := range r.lines(b, s.from) {
-			matching = append(matching, e.Seq)
-		}
-		if len(matching) >= missing {
-			return matching[len(matching)-missing], nil
-		}
-		missing -= len(matching)
-	}
-	return s.from, nil
-}
-
-// sendLastMatches keeps what it finds on its way back, since matches may lie far apart and a second walk costs as much.
-func (r *reader) sendLastMatches(ctx context.Context, s scan) error {
-	s.backward = true
-	var found []Entry
-	for b, err := range s.batches() {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		for _, e := range slices.Backward(slices.Collect(r.lines(b, s.from))) {
-			e.Message = strings.Clone(e.Message)
-			found = append(found, e)
-		}
-		if len(found) >= r.query.Tail {
-			found = found[:r.query.Tail]
-			break
-		}
-	}
-	slices.Reverse(found)
-	for entries := range slices.Chunk(found, emitEntries) {
-		if err := r.emit(entries); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // lines yields the matching lines of b that are numbered from or above.
