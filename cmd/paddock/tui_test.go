@@ -57,7 +57,7 @@ func TestTheTerminalUIMendsSearchesAndAttaches(t *testing.T) {
 	w := newWorld(t, `
 processes:
   mailer: {command: [python3, -c, 'import os; print("sends to", os.environ["SMTP"], flush=True); input()'], restart: "no", env: {SMPT: here}}
-  chatty: {command: 'seq -f "line %g" 3000; printf "ERROR \033[2J\033]0;title\a\033[?25hharmless\n"; exec sleep 600'}
+  chatty: {command: 'seq -f "line %g" 3000; printf "ERROR \033[2J\033]0;title\a\033[?25hharmless\n    at its.stack\n"; exec sleep 600'}
   debugged: {command: [python3, -c, "answer = 41\nbreakpoint()\ninput()"], tty: true}
 `)
 	w.commitAll()
@@ -81,6 +81,7 @@ processes:
 	s.press("│ line 1235", "Enter")
 	s.press("errors", "e", "e")
 	s.press("ERROR harmless")
+	s.press("at its.stack")
 	lacks(t, s.text(), "line 3000")
 	s.press("line 3000", "e")
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"github.com/paddock-run/paddock/internal/base/errorline"
 	"github.com/paddock-run/paddock/internal/core/api"
@@ -22,21 +21,15 @@ const (
 type logFilter struct {
 	api.LogsRequest
 	server *Server
-	level  errorline.Level
-	// text is set where the store cannot be left to search, since grading needs the lines around a match.
-	text    string
-	graders map[string]*errorline.Grader
 }
 
 func (s *Server) logFilter(r *http.Request) (*logFilter, error) {
 	asked := r.URL.Query()
 	selection, _, err := s.current(r, asked["id"])
-	f := &logFilter{server: s, graders: map[string]*errorline.Grader{}}
+	f := &logFilter{server: s}
 	f.Selection, f.Query = selection, logs.Query{Styled: true, Tail: -1}
-	f.level = map[string]errorline.Level{"warn": errorline.Warnings, "error": errorline.Errors}[asked.Get("level")]
-	if text := asked.Get("text"); f.level != errorline.AnyLevel {
-		f.text = strings.ToLower(text)
-	} else if text != "" {
+	f.Level = map[string]errorline.Level{"warn": errorline.Warnings, "error": errorline.Errors}[asked.Get("level")]
+	if text := asked.Get("text"); text != "" {
 		f.Query.Match = "(?i)" + regexp.QuoteMeta(text)
 	}
 	var fromErr, beforeErr error
@@ -46,15 +39,9 @@ func (s *Server) logFilter(r *http.Request) (*logFilter, error) {
 }
 
 func (f *logFilter) each(ctx context.Context, take func(gradedLine) error) error {
-	return f.server.service.Logs(ctx, f.LogsRequest, func(entries []logs.Entry) error {
-		for _, entry := range entries {
-			if f.graders[entry.ID] == nil || f.Query.Match != "" {
-				f.graders[entry.ID] = &errorline.Grader{}
-			}
-			line := gradedLine{plainEntry(entry), f.graders[entry.ID].Next(entry.Message)}
-			if passes := f.level.Takes(line.Level) && (f.text == "" || strings.Contains(strings.ToLower(entry.Message), f.text)); !passes && !entry.Dropped {
-				continue
-			} else if err := take(line); err != nil {
+	return f.server.service.GradedLogs(ctx, f.LogsRequest, func(lines []errorline.Graded) error {
+		for _, line := range lines {
+			if err := take(gradedLine{plainEntry(line.Entry), line.Grade}); err != nil {
 				return err
 			}
 		}
@@ -63,9 +50,7 @@ func (f *logFilter) each(ctx context.Context, take func(gradedLine) error) error
 }
 
 func (f *logFilter) last(ctx context.Context, most int) (batch, error) {
-	if f.level == errorline.AnyLevel {
-		f.Query.Tail = most
-	}
+	f.Query.Tail = most
 	found := batch{Lines: []gradedLine{}}
 	err := f.each(ctx, func(line gradedLine) error {
 		found.add(line, most)
@@ -84,13 +69,9 @@ func (s *Server) logPage(r *http.Request) (batch, error) {
 	} else if filter.Query.FromSeq == 0 {
 		return filter.last(r.Context(), pageLines)
 	}
-	page, from := batch{Lines: []gradedLine{}}, filter.Query.FromSeq
-	if filter.level != errorline.AnyLevel {
-		// The page may begin within a stack.
-		filter.Query.FromSeq = 0
-	}
+	page := batch{Lines: []gradedLine{}}
 	err = filter.each(r.Context(), func(line gradedLine) error {
-		if line.Seq < from {
+		if line.Dropped {
 			return nil
 		} else if len(page.Lines) == pageLines || page.size+line.size() > batchBytes {
 			return errPageFull
@@ -110,14 +91,11 @@ func (s *Server) logMatches(r *http.Request) ([]uint64, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter.Query.Styled = false
-	if filter.level == errorline.AnyLevel {
-		filter.Query.Tail = mostMatches
-	}
+	filter.Query.Styled, filter.Query.Tail = false, mostMatches
 	numbers := []uint64{}
 	err = filter.each(r.Context(), func(line gradedLine) error {
 		if !line.Dropped {
-			numbers = append(numbers[max(len(numbers)-mostMatches+1, 0):], line.Seq)
+			numbers = append(numbers, line.Seq)
 		}
 		return nil
 	})

@@ -1,4 +1,5 @@
 // Package errorline finds, in what a program printed before it failed, the line that names the error.
+// It also grades the lines of a log, and reads those of one level.
 package errorline
 
 import (

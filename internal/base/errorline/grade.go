@@ -43,12 +43,15 @@ type Grader struct{ last Grade }
 // Next grades the next line.
 func (g *Grader) Next(line string) Grade {
 	grade := gradeOf(line)
-	isIndented := line == "" || line[0] == ' ' || line[0] == '\t'
-	if grade == "" && (g.last == Error || g.last == Warning) && (isIndented || stackLine().MatchString(line)) {
+	if grade == "" && (g.last == Error || g.last == Warning) && mayBeOfStack(line) {
 		grade = g.last
 	}
 	g.last = grade
 	return grade
+}
+
+func mayBeOfStack(line string) bool {
+	return line == "" || line[0] == ' ' || line[0] == '\t' || stackLine().MatchString(line)
 }
 
 func gradeOf(line string) Grade {
@@ -120,9 +123,4 @@ func gradeOfTag(head string) Grade {
 		}
 	}
 	return ""
-}
-
-// Takes reports whether lines of a grade are of this level.
-func (l Level) Takes(grade Grade) bool {
-	return l == AnyLevel || grade == Error || grade == Warning && l == Warnings
 }

@@ -1,7 +1,5 @@
 package errorline
 
-import "regexp"
-
 // A Level picks out lines by how grave they say they are.
 type Level int
 
@@ -12,27 +10,12 @@ const (
 	Errors
 )
 
-const (
-	errorWords = `(?i:\b(?:error|err|fatal|panic|crit|critical|emerg|exception|traceback)\b)|\w(?:Error|Exception)\b|"level": ?[56]0\b`
-	warnWords  = `(?i:\bwarn(?:ing)?\b)|\wWarning\b|"level": ?40\b`
-)
-
 func (l Level) String() string { return [...]string{"all", "warnings", "errors"}[l] }
 
 // Next returns the level after it, and after the last the first.
 func (l Level) Next() Level { return (l + 1) % (Errors + 1) }
 
-// Along returns one pattern for the lines of this level that also match a search, whose own text is given too.
-func (l Level) Along(pattern, text string) string {
-	words := errorWords
-	if l == Warnings {
-		words += "|" + warnWords
-	}
-	switch {
-	case l == AnyLevel || regexp.MustCompile(words).MatchString(text):
-		return pattern
-	case pattern == "":
-		return words
-	}
-	return "(?:" + words + ").*" + pattern + "|" + pattern + ".*(?:" + words + ")"
+// Takes reports whether lines of a grade are of this level.
+func (l Level) Takes(grade Grade) bool {
+	return l == AnyLevel || grade == Error || grade == Warning && l == Warnings
 }

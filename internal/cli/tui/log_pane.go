@@ -55,11 +55,11 @@ func (p *logPane) searchPattern() string {
 }
 
 func (m *model) logRequest() api.LogsRequest {
-	query := logs.Query{Styled: true, Match: m.pane.level.Along(m.pane.searchPattern(), m.pane.search)}
+	query := logs.Query{Styled: true, Match: m.pane.searchPattern()}
 	if m.selected != "" {
 		query.IDs = []string{m.selected}
 	}
-	return api.LogsRequest{Selection: api.Selection{Location: m.Location}, Query: query}
+	return api.LogsRequest{Selection: api.Selection{Location: m.Location}, Query: query, Level: m.pane.level}
 }
 
 // begin ends the pane's last call, and returns what the next needs to deliver its lines.

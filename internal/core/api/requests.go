@@ -7,6 +7,7 @@ package api
 import (
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/errorline"
 	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
@@ -133,6 +134,8 @@ type FollowRequest struct {
 type LogsRequest struct {
 	Selection
 	Query logs.Query `json:"query"`
+	// Level leaves out the less grave lines. A stack trace has the level of the error above it.
+	Level errorline.Level `json:"level,omitempty"`
 }
 
 // An EnvRequest asks for the environment of one resource, or of the project.

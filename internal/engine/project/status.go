@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +16,6 @@ import (
 	"github.com/paddock-run/paddock/probes"
 	"github.com/paddock-run/paddock/reconcile"
 	"github.com/paddock-run/paddock/runtime/leases"
-	"github.com/paddock-run/paddock/runtime/logs"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -157,18 +155,6 @@ func (p *Project) describe(id string, declared *spec.Resource, status reconcile.
 		resource.Drift, resource.Reason = drift, new(describeDrift(drift))
 	}
 	return resource
-}
-
-// Logs reads, and maybe follows, the logs of a selection.
-func (p *Project) Logs(ctx context.Context, request api.LogsRequest, emit func([]logs.Entry) error) (err error) {
-	query := request.Query
-	query.Project = p.ID
-	if len(request.Names) > 0 {
-		if query.IDs, err = p.selectKnown(request.Selection); err != nil {
-			return err
-		}
-	}
-	return p.shared.Logs.Read(ctx, query, emit)
 }
 
 // HolderOf returns the id of the resource that holds a port, or "".

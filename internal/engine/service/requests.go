@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 
+	"github.com/paddock-run/paddock/internal/base/errorline"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/engine/project"
 	"github.com/paddock-run/paddock/reconcile"
@@ -89,6 +90,11 @@ func (s *Service) Pull(ctx context.Context, request api.PullRequest, emit func(a
 // Logs reads, and maybe follows, the logs of a selection.
 func (s *Service) Logs(ctx context.Context, request api.LogsRequest, emit func([]logs.Entry) error) error {
 	return s.with(ctx, request.Location, func(p *project.Project) error { return p.Logs(ctx, request, emit) })
+}
+
+// GradedLogs is Logs with the grade of each line.
+func (s *Service) GradedLogs(ctx context.Context, request api.LogsRequest, emit func([]errorline.Graded) error) error {
+	return s.with(ctx, request.Location, func(p *project.Project) error { return p.GradedLogs(ctx, request, emit) })
 }
 
 // Attach joins the terminal of a running process until it ends or receive fails.
