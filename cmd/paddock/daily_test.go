@@ -84,6 +84,9 @@ processes:
 	w.edit(">> yearly", ">> yearly; :")
 	w.run("up", "-d", "yearly")
 	equal(t, "runs by name, and none for an edit", w.read("yearly"), "\n")
+
+	equal(t, "a stop between runs", w.run("stop", "yearly").stderr, "The schedule of yearly is stopped.\n")
+	equal(t, "a second stop", w.run("stop", "yearly").stderr, "Nothing was running.\n")
 }
 
 func TestAnIncludedFileIsWatchedAndReviewed(t *testing.T) {

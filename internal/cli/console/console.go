@@ -145,10 +145,15 @@ func (c *Console) Stop(ctx context.Context, request api.StopRequest) (failed boo
 	switch {
 	case c.JSON:
 		err = c.printResult(ctx, accepted, outcome, request.Selection)
-	case len(stopped) == 0:
+	case len(stopped) == 0 && len(accepted.Unscheduled) == 0:
 		fmt.Fprintln(os.Stderr, "Nothing was running.")
-	case progress.HasBoard():
-		fmt.Fprint(os.Stderr, render.StyleFor(os.Stderr).Summary(stopped))
+	default:
+		if len(stopped) > 0 && progress.HasBoard() {
+			fmt.Fprint(os.Stderr, render.StyleFor(os.Stderr).Summary(stopped))
+		}
+		for _, id := range accepted.Unscheduled {
+			fmt.Fprintf(os.Stderr, "The schedule of %s is stopped.\n", id)
+		}
 	}
 	fmt.Fprint(os.Stderr, render.StyleFor(os.Stderr).Failures(outcome.Failures))
 	return outcome.Failed(), err

@@ -108,6 +108,8 @@ type Accepted struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Left tells a holder that has let go what runs on, and why.
 	Left []string `json:"left,omitempty"`
+	// Unscheduled are the jobs whose schedules a stop has ended.
+	Unscheduled []string `json:"unscheduled,omitempty"`
 }
 
 // A Goal is what to wait for after a change.

@@ -30,6 +30,11 @@ func (p *Project) Stop(_ context.Context, request api.StopRequest) (api.Accepted
 	plan := reconcile.Plan(change.Next.Targets(p.shared.Kinds.Traits), have)
 	accepted.Changes = slices.DeleteFunc(plan, func(planned reconcile.Change) bool { return !named[planned.ID] })
 	accepted.Goal.Down = slices.Sorted(maps.Keys(named))
+	for _, id := range accepted.Goal.Down {
+		if change.Before.Wanted[id].Timetable.Schedule != "" {
+			accepted.Unscheduled = append(accepted.Unscheduled, id)
+		}
+	}
 	if request.Force {
 		p.loop.Force(accepted.Goal.Down)
 	}
