@@ -57,7 +57,8 @@ func (in *invocation) dashboardURL(ctx context.Context) (string, error) {
 	if err == nil {
 		request := api.ApplyRequest{Selection: api.Selection{Location: location}, Caller: callerEnvironment(), Inherit: unit.Inheritance()}
 		var diagnostics spec.Diagnostics
-		if request.Spec, diagnostics = in.load(location); in.Args().Present() {
+		request.Spec, diagnostics = in.load(location)
+		if in.Args().Present() {
 			if request.Spec == nil {
 				return "", diagnostics
 			}

@@ -118,7 +118,11 @@ func androidDown(ctx context.Context, in *invocation, phone android.Phone) error
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s tcp:%d\n", map[bool]string{true: "removed adb reverse", false: "no adb reverse for"}[removed], port)
+	if removed {
+		fmt.Printf("removed adb reverse tcp:%d\n", port)
+	} else {
+		fmt.Printf("no adb reverse for tcp:%d\n", port)
+	}
 	fmt.Printf("in Paseo on the phone, remove the host localhost:%d under Settings > Hosts\n", port)
 	return nil
 }

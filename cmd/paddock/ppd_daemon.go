@@ -106,7 +106,11 @@ func daemonUp(ctx context.Context, in *invocation, named namedDaemon) error {
 			warn(err.Error())
 		}
 	}
-	fmt.Fprint(out, describeDaemon(record, map[bool]string{false: "up", true: "already up"}[before.PID == record.PID]))
+	state := "up"
+	if before.PID == record.PID {
+		state = "already up"
+	}
+	fmt.Fprint(out, describeDaemon(record, state))
 	if note := paseo.VersionNote(record.Version()); note != "" {
 		fmt.Fprintln(out, "note:", note)
 	}
@@ -117,7 +121,11 @@ func daemonUp(ctx context.Context, in *invocation, named namedDaemon) error {
 		if err != nil {
 			return fmt.Errorf("the daemon is up, but has no workspace: %w", err)
 		}
-		fmt.Fprintln(out, map[bool]string{true: "workspace created for", false: "workspace exists for"}[created], workspace)
+		if created {
+			fmt.Fprintln(out, "workspace created for", workspace)
+		} else {
+			fmt.Fprintln(out, "workspace exists for", workspace)
+		}
 	}
 	if in.Bool("fake-agent") {
 		result, err := install.FakeAgent(ctx, store.CLI(record))
@@ -204,10 +212,15 @@ func daemonDown(ctx context.Context, in *invocation, named namedDaemon) error {
 	default:
 		fmt.Printf("dev daemon %q was not running\n", cmp.Or(record.ID, record.Name))
 	}
-	if err == nil {
-		fmt.Println(map[bool]string{true: "kept", false: "removed"}[record.KeepHome], record.Home)
+	if err != nil {
+		return err
 	}
-	return err
+	if record.KeepHome {
+		fmt.Println("kept", record.Home)
+	} else {
+		fmt.Println("removed", record.Home)
+	}
+	return nil
 }
 
 // unwant is `paddock stop` with nothing printed, for a project that has been up.

@@ -137,7 +137,8 @@ func (in *invocation) driveWeb(ctx context.Context, steps []webStep) error {
 		in.tell("browser open; close it, or press Ctrl-C")
 		page.AwaitClose()
 	}
-	if report.Problems = page.Problems(); err != nil {
+	report.Problems = page.Problems()
+	if err != nil {
 		report.Error = new(err.Error())
 	}
 	return failedIf(len(report.PluginErrors) > 0, cmp.Or(in.printEither(report, display.Foreign(report.String())), err))

@@ -72,7 +72,8 @@ func (in *invocation) runTask(ctx context.Context, request api.ApplyRequest, tas
 		}
 	}
 	terminal := in.console()
-	if request.Names, request.Mode = task.Needs, api.ModeNeed; len(task.Needs) > 0 {
+	request.Names, request.Mode = task.Needs, api.ModeNeed
+	if len(task.Needs) > 0 {
 		if err := failedIf(terminal.BringUp(ctx, request)); err != nil {
 			return err
 		}

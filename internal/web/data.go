@@ -78,7 +78,8 @@ func (s *Server) snapshots(r *http.Request, body snapshotRequest) (snapshotList,
 		_, err = cluster.DeleteSnapshot(ctx, body.Database, body.Name, confirmed)
 	}
 	listed, listErr := cluster.Snapshots(ctx, body.Database)
-	if reply.Snapshots = append(reply.Snapshots, listed...); err != nil || listErr != nil {
+	reply.Snapshots = append(reply.Snapshots, listed...)
+	if err != nil || listErr != nil {
 		reply.Problem = cmp.Or(err, listErr).Error()
 	}
 	return reply, nil

@@ -61,7 +61,8 @@ func (s *Server) logs(r *http.Request) (page, error) {
 		return page{}, err
 	}
 	limit = min(cmp.Or(limit, usualPage), longestPage)
-	if request.Query.Tail = limit; r.URL.Query().Has("since_seq") {
+	request.Query.Tail = limit
+	if r.URL.Query().Has("since_seq") {
 		request.Query.Tail = -1
 	}
 	lines, size := []line{}, 0

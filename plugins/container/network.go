@@ -40,7 +40,8 @@ func (r *runner) releaseIfUnused(last record) {
 	}
 	isSilent := r.silence() != nil
 	r.stopWatching()
-	if r.network.madeAt = (time.Time{}); !isSilent {
+	r.network.madeAt = time.Time{}
+	if !isSilent {
 		// If a stranger has joined it, it stays.
 		_ = last.Engine.RemoveNetwork(context.Background(), last.Network)
 	}

@@ -79,7 +79,8 @@ func (r *Runner) remember(steps []spec.Step, keys []string, results []api.StepRe
 			passed[keys[i]] = cacheSlot(step)
 		}
 	}
-	if r.passed = passed; !maps.Equal(passed, stored) {
+	r.passed = passed
+	if !maps.Equal(passed, stored) {
 		// Losing it costs only a run.
 		_ = state.Save(r.cachePath(), passed)
 	}

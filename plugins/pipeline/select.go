@@ -21,7 +21,8 @@ func Select(stages []spec.Step, names []string) ([]spec.Step, error) {
 		}
 		var members []spec.Step
 		for _, step := range Members(stage) {
-			if known = append(known, Label(step)); slices.Contains(names, Label(step)) || stage.Name != "" && slices.Contains(names, stage.Name) {
+			known = append(known, Label(step))
+			if slices.Contains(names, Label(step)) || stage.Name != "" && slices.Contains(names, stage.Name) {
 				members = append(members, step)
 			}
 		}

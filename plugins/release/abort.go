@@ -64,7 +64,8 @@ func (r *Release) Abort(ctx context.Context) (Undoing, error) {
 		undoing.Warnings = append(undoing.Warnings, "the step that was killed may have changed "+someOf(foreign)+"; that is left as it is")
 	}
 	for _, a := range actions {
-		if undoing.Commands = append(undoing.Commands, a.String()); r.options.DryRun {
+		undoing.Commands = append(undoing.Commands, a.String())
+		if r.options.DryRun {
 			continue
 		}
 		if err := r.undo(ctx, a); err != nil {

@@ -21,7 +21,8 @@ func (r *Release) adopt(ctx context.Context) bool {
 	}
 	r.journal.Previous = strings.TrimPrefix(r.repo.Ask(ctx, "describe", "--tags", "--abbrev=0", "HEAD^"), "v")
 	for _, s := range r.steps() {
-		if r.journal.Done = append(r.journal.Done, s.key); s.Uses == usesTag {
+		r.journal.Done = append(r.journal.Done, s.key)
+		if s.Uses == usesTag {
 			break
 		}
 	}

@@ -122,7 +122,8 @@ func (r *Release) runStage(ctx context.Context, steps []*step) (results []api.St
 	var group spec.Step
 	var commands []string
 	for _, s := range steps {
-		if group.Parallel = append(group.Parallel, s.Step); !r.journal.hasBegun(s.Uses) {
+		group.Parallel = append(group.Parallel, s.Step)
+		if !r.journal.hasBegun(s.Uses) {
 			r.journal.Begun = append(r.journal.Begun, s.Uses)
 		}
 		if s.Uses == "" {
@@ -147,7 +148,8 @@ func (r *Release) runStage(ctx context.Context, steps []*step) (results []api.St
 	r.journal.InCommand = false
 	for i, s := range steps {
 		if api.AllPassed(results[i : i+1]) {
-			if r.journal.Done = append(r.journal.Done, s.key); s.isPublic() {
+			r.journal.Done = append(r.journal.Done, s.key)
+			if s.isPublic() {
 				r.journal.Published = append(r.journal.Published, s.name)
 			}
 		}

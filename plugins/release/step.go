@@ -138,7 +138,8 @@ func (r *Release) resolveBuiltins(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
-		if s.setting = (setting{tool.Shell{Dir: resolved.Dir, Env: environ(resolved.Env)}, resolved.With, true}); s.Uses == usesPush {
+		s.setting = setting{tool.Shell{Dir: resolved.Dir, Env: environ(resolved.Env)}, resolved.With, true}
+		if s.Uses == usesPush {
 			r.remote.Env = s.setting.Env
 		}
 	}

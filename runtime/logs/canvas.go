@@ -128,7 +128,8 @@ func (c *canvas) print(text []byte) {
 	for last >= 0 && c.colours[last].start >= c.cursor {
 		last--
 	}
-	if c.colours = c.colours[:last+1]; last >= 0 {
+	c.colours = c.colours[:last+1]
+	if last >= 0 {
 		c.colours[last].end = min(c.colours[last].end, c.cursor)
 	}
 	c.text = append(c.text[:c.cursor], text...)

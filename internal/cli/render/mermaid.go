@@ -58,7 +58,8 @@ func (c Comment) graph() string {
 	text.WriteString("```mermaid\nflowchart LR\n")
 	nodes := map[string]string{}
 	for i, id := range slices.Sorted(maps.Keys(ids)) {
-		if nodes[id] = fmt.Sprint("n", i); classes[id] == "" {
+		nodes[id] = fmt.Sprint("n", i)
+		if classes[id] == "" {
 			fmt.Fprintf(&text, "  %s[\"%s\"]\n", nodes[id], id)
 		} else {
 			fmt.Fprintf(&text, "  %s[\"%s (%s)\"]:::%[3]s\n", nodes[id], id, classes[id])

@@ -99,7 +99,8 @@ func (p *Progress) Event(event api.Event) {
 			p.quiet[resource.ID] = p.quiet[resource.ID] || resource.State == reconcile.Ready || resource.State == reconcile.Unhealthy
 		}
 		changed := r.State != resource.State || resource.State == reconcile.Ready && r.Restarts != resource.Restarts
-		if r.Resource = resource; !changed {
+		r.Resource = resource
+		if !changed {
 			continue
 		}
 		r.since = time.Now()
@@ -221,7 +222,8 @@ func (p *Progress) replaceBoard(lines []string) {
 	for _, line := range lines {
 		text.WriteString(line + "\n")
 	}
-	if p.drawn = len(lines); text.Len() > 0 {
+	p.drawn = len(lines)
+	if text.Len() > 0 {
 		_, _ = p.out.WriteString(text.String())
 	}
 }

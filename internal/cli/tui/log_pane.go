@@ -98,7 +98,8 @@ func (m *model) followLog() {
 			request.Query.FromSeq, request.Query.Tail = entries[len(entries)-1].Seq+1, -1
 			mu.Lock()
 			defer mu.Unlock()
-			if waiting = lastOf(append(waiting, entries...), windowLines); len(arrived) == 0 {
+			waiting = lastOf(append(waiting, entries...), windowLines)
+			if len(arrived) == 0 {
 				arrived <- struct{}{}
 			}
 			return nil
@@ -170,7 +171,8 @@ func (m *model) load(request api.LogsRequest, take func(*model, []logs.Entry)) {
 			return len(page) < pageLines
 		})
 		deliver(func(p *logPane) {
-			if p.loading = false; err != nil {
+			p.loading = false
+			if err != nil {
 				m.message = err.Error()
 			} else {
 				take(m, kept(page))
@@ -227,7 +229,8 @@ func (m *model) showInContext() {
 	request := m.logRequest()
 	request.Query.BeforeSeq, request.Query.Tail = found+1, pageLines
 	m.load(request, func(m *model, lines []logs.Entry) {
-		if m.pane.lines, m.pane.below, m.pane.isWhole = lines, 0, len(lines) < pageLines; len(lines) == 0 {
+		m.pane.lines, m.pane.below, m.pane.isWhole = lines, 0, len(lines) < pageLines
+		if len(lines) == 0 {
 			return
 		}
 		request.Query.BeforeSeq, request.Query.FromSeq, request.Query.Tail = 0, found+1, -1

@@ -63,7 +63,8 @@ func (m *model) pressInSheet(name string) tea.Cmd {
 
 func (m *model) acceptSheet() tea.Cmd {
 	s := m.sheet
-	if m.sheet = nil; s.accept == nil {
+	m.sheet = nil
+	if s.accept == nil {
 		return nil
 	}
 	return s.accept(m, s.chosen)

@@ -32,7 +32,8 @@ func (c *Client) LogPage(ctx context.Context, request api.LogsRequest, take func
 		}
 		return nil
 	})
-	if end.NextSeq = request.Query.FromSeq; end.More {
+	end.NextSeq = request.Query.FromSeq
+	if end.More {
 		return end, nil
 	}
 	return end, err

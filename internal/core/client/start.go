@@ -58,8 +58,9 @@ func (c *Client) reach(ctx context.Context) (*connection, error) {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case err := <-started:
+			started = nil
 			// With no error it lost the lock, to one that is starting or leaving.
-			if started = nil; err != nil {
+			if err != nil {
 				return nil, err
 			}
 		case <-time.After(probes.Pace(time.Since(began))):

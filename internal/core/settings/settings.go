@@ -122,7 +122,8 @@ func Load() (Settings, error) {
 		},
 	}
 	// Zero leaves it to the schema, so a grace of 0 becomes one that is too short to notice.
-	if s.StopGrace = max(s.StopGrace, time.Millisecond); r.text("PADDOCK_STOP_GRACE_MS") == "" {
+	s.StopGrace = max(s.StopGrace, time.Millisecond)
+	if r.text("PADDOCK_STOP_GRACE_MS") == "" {
 		s.StopGrace = 0
 	}
 	s.InForce = r.read

@@ -121,7 +121,8 @@ func change(config settings.Settings, location spec.Location, edit func(*choice)
 	if err := edit(&c); err != nil {
 		return err
 	}
-	if c.Location = location; !c.Whole && len(c.IDs) == 0 {
+	c.Location = location
+	if !c.Whole && len(c.IDs) == 0 {
 		return removeFile(file)
 	}
 	return state.Save(file, c)

@@ -114,7 +114,8 @@ func withNamedJobs(file *spec.Project, names []string) *spec.Project {
 	for i, resource := range file.Resources {
 		if slices.Contains(file.Linked.Skipped, resource.ID) {
 			job := *resource
-			if job.StandIn = spec.StandInSkipped; slices.Contains(names, job.ID) {
+			job.StandIn = spec.StandInSkipped
+			if slices.Contains(names, job.ID) {
 				job.StandIn = ""
 			}
 			changed.Resources[i] = &job

@@ -193,7 +193,8 @@ func (t *Table) Port(tls bool) int {
 }
 
 func (t *Table) picked(tls bool) (port int, known bool) {
-	if port = t.config.ProxyPort; tls {
+	port = t.config.ProxyPort
+	if tls {
 		port = t.config.ProxyTLSPort
 	}
 	t.mu.Lock()

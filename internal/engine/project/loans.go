@@ -18,7 +18,8 @@ func (p *Project) watchLoans(state desired.State) {
 	borrowers := map[probes.Identity]bool{}
 	for id, w := range state.Wanted {
 		if w.Loan != nil && w.Loan.Borrower.PID != 0 {
-			if borrowers[w.Loan.Borrower] = true; !p.watches.borrowers[w.Loan.Borrower] {
+			borrowers[w.Loan.Borrower] = true
+			if !p.watches.borrowers[w.Loan.Borrower] {
 				go p.takeBackAtExit(id, *w.Loan)
 			}
 		}

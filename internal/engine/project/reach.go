@@ -86,7 +86,8 @@ func (v *Visit) await(ctx context.Context) (reconcile.Status, error) {
 			patience = wait.Begin(time.Now(), 0)
 		}
 		judged := patience.Judge(wait.Goal{Up: []string{v.id}}, view.Resources, state, time.Now())
-		if status = view.Resources[v.id]; !judged.Busy {
+		status = view.Resources[v.id]
+		if !judged.Busy {
 			return status, v.verdict(status, judged.Failures)
 		}
 		var deadline <-chan time.Time

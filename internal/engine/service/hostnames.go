@@ -45,7 +45,8 @@ func (s *Service) updateProxy(asking *project.Project) error {
 	}
 	plain, secure := 0, 0
 	for _, tls := range s.proxyUsers {
-		if plain = s.shared.Names.Port(false); tls {
+		plain = s.shared.Names.Port(false)
+		if tls {
 			secure = s.shared.Names.Port(true)
 		}
 	}

@@ -107,7 +107,8 @@ func (l *composeLoader) load(file, text string) (map[string]any, error) {
 	}
 	for _, entry := range listOf(values["include"]) {
 		if included, isMap := entry.(map[string]any); isMap {
-			if entry = included["path"]; len(included) > 1 {
+			entry = included["path"]
+			if len(included) > 1 {
 				l.noteAt(l.places["include"], "of an include, all but its path is left out")
 			}
 		}

@@ -81,8 +81,9 @@ func (s *service) convertNative() {
 	for _, file := range s.readEnvFiles() {
 		values, _ := spec.ReadEnvFile(filepath.Join(s.outputDir, string(file.Path)), nil)
 		for name, text := range values {
+			n.env[name] = text
 			// A password stays where it is.
-			if n.env[name] = text; strings.Contains(name, "PASSWORD") {
+			if strings.Contains(name, "PASSWORD") {
 				n.env[name] = "${" + name + "}"
 				if s.native == "postgres" && s.known[name] != text {
 					s.notef("%s is in %s, which a cluster does not read; put it in .env too, or the password will be another", name, file.Path)
@@ -92,7 +93,8 @@ func (s *service) convertNative() {
 	}
 	for _, entry := range textsOf(s.take("environment")) {
 		name, text, hasValue := strings.Cut(entry, "=")
-		if n.env[name] = text; !hasValue {
+		n.env[name] = text
+		if !hasValue {
 			n.env[name] = "${" + name + "}"
 		}
 	}

@@ -76,7 +76,8 @@ func (s *service) readVolumes() map[scalar]any {
 	}
 	volumes := map[scalar]any{}
 	for source, all := range targets {
-		if volumes[source] = all; len(all) == 1 {
+		volumes[source] = all
+		if len(all) == 1 {
 			volumes[source] = all[0]
 		}
 	}

@@ -75,7 +75,8 @@ func (r *processComposeReader) readDependencies() []dependency {
 			if len(named[entry.key]) == 0 {
 				r.notef(entry.line, "the dependency on %q is left out: this file has no such process to run", entry.key)
 			}
-			if r.spent += len(named[entry.key]); r.exhausted() {
+			r.spent += len(named[entry.key])
+			if r.exhausted() {
 				return nil
 			}
 			for _, target := range named[entry.key] {

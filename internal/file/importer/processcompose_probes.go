@@ -34,7 +34,8 @@ func (p *instance) readLogLine(f field) {
 	for i, piece := range pieces {
 		pieces[i] = regexp.QuoteMeta(piece)
 	}
-	if p.Ready.Log = scalar(strings.Join(pieces, ".*")); len(pieces) > 1 {
+	p.Ready.Log = scalar(strings.Join(pieces, ".*"))
+	if len(pieces) > 1 {
 		p.notef(f.line, "a .* or ${…} in this line now matches any text")
 	}
 }

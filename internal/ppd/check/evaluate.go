@@ -113,7 +113,8 @@ func (p *plugin) evalRow(b *bundle, outcome *evaluation) Row {
 	}
 	var methods, rpcs []string
 	for _, r := range outcome.Registered {
-		if methods = append(methods, r.Method); r.Method == "handle" {
+		methods = append(methods, r.Method)
+		if r.Method == "handle" {
 			rpcs = append(rpcs, r.Name)
 		}
 	}

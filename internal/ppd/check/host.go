@@ -195,8 +195,9 @@ func (p *plugin) compileWithHost(ctx context.Context, own map[string]*bundle) (R
 	bundles := map[string]*bundle{}
 	for side, replica := range own {
 		b := &bundle{side: side, code: answer.Bundles[side], byPaseo: true}
+		b.requires = requiresOf(b.code)
 		// Paseo makes no source map. Ours fits while its output has the same lines.
-		if b.requires = requiresOf(b.code); strings.Count(b.code, "\n") == strings.Count(replica.code, "\n") {
+		if strings.Count(b.code, "\n") == strings.Count(replica.code, "\n") {
 			b.sourceMap = replica.sourceMap
 		}
 		bundles[side] = b

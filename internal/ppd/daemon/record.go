@@ -99,7 +99,8 @@ func (s Store) Load(name string) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; the record %s is not used, so correct or delete it", err, s.path(name))
 	}
-	if r.Name = name; r.PID == 0 {
+	r.Name = name
+	if r.PID == 0 {
 		r.PID = findWrapper(r.Home)
 	}
 	return r, nil

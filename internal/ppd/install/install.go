@@ -52,7 +52,8 @@ func FromDir(dir string) (Source, error) {
 
 // WithID returns the source under another id.
 func (s Source) WithID(id string) (Source, error) {
-	if s.ID = id; !manifest.IsID(id) {
+	s.ID = id
+	if !manifest.IsID(id) {
 		return s, fmt.Errorf("%q cannot be the id of the plugin in %s; use a lower-case letter, then such letters, digits and dashes", id, s.Dir)
 	}
 	return s, nil

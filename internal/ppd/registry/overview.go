@@ -54,7 +54,8 @@ func lintOverview(text string) Findings {
 			openFence = ""
 		}
 	}
-	if l.line = 1; strings.TrimSpace(text) == "" {
+	l.line = 1
+	if strings.TrimSpace(text) == "" {
 		l.report(Error, "the file is empty; say what the plugin does")
 	}
 	return l.findings

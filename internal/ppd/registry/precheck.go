@@ -87,7 +87,8 @@ func (p *precheck) checkOverview() {
 		return
 	}
 	found := lintOverview(string(text))
-	if p.Findings = append(p.Findings, found...); len(found) == 0 {
+	p.Findings = append(p.Findings, found...)
+	if len(found) == 0 {
 		p.add(OK, "overview", "%s keeps to the registry's rules", overviewName)
 	}
 	p.checkShipped("overview", overviewName)

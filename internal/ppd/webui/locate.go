@@ -77,7 +77,8 @@ func (p *Page) await(t target, need string) (spot, error) {
 			return false
 		}
 		still := now == last
-		if last = now; now.Problem == "" && need == toClick && !still {
+		last = now
+		if now.Problem == "" && need == toClick && !still {
 			_, _ = chromedp.Run(ctx, chromedp.Evaluate[float64](twoFrames, chromedp.EvalAwaitPromise))
 			return false
 		}

@@ -50,7 +50,8 @@ func missingPaths(f file, text []byte, target Target) (notes []string) {
 	}
 	if repo != nil {
 		found, ok := exists("folder", repo)
-		if dir = found; !ok {
+		dir = found
+		if !ok {
 			return notes
 		}
 	}

@@ -78,7 +78,8 @@ func screenKnowing(data []byte, anchored map[string]bool) *screen {
 	for _, value := range scalars {
 		node := value.Resolved()
 		if node.Tag != yamlnode.NullTag && isSecret(value.key(), value.previous, node.Value) {
-			if secret[node] = true; node.Anchor != "" {
+			secret[node] = true
+			if node.Anchor != "" {
 				s.anchored[node.Value] = true
 			}
 		}

@@ -167,7 +167,8 @@ func (v *Viewer) Type(keys []byte) (err error) {
 
 // follow gives a viewer the lead, and the terminal that viewer's size. The caller holds the lock.
 func (s *Session) follow(v *Viewer) {
-	if s.lead = v; v.size != s.info.Size {
+	s.lead = v
+	if v.size != s.info.Size {
 		s.info.Size = v.size
 		s.screen.resize(v.size)
 		s.shell.resize(v.size)

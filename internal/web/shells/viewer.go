@@ -43,7 +43,8 @@ func (s *Session) View(size Size) *Viewer {
 			v.size = s.info.Size
 		}
 		// To the first viewer all is news, and a shell that has just started may be waiting for its answer.
-		if v.needsPicture = s.viewed; s.viewed {
+		v.needsPicture = s.viewed
+		if s.viewed {
 			v.offset = s.output.End()
 		}
 		s.viewers[v], s.viewed = struct{}{}, true

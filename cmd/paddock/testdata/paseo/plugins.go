@@ -75,7 +75,8 @@ func (d *daemon) install(id, source, folder string) (*plugin, bool) {
 // load runs no code: it takes the server entry's first console.log or throw as having happened.
 func (d *daemon) load(p *plugin) bool {
 	p.stop()
-	if p.Error = ""; !d.PluginsEnabled {
+	p.Error = ""
+	if !d.PluginsEnabled {
 		return true
 	}
 	p.log("[paseo] Loading plugin")

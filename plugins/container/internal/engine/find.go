@@ -107,7 +107,8 @@ func (e *Engine) examine(ctx context.Context) error {
 	if err != nil {
 		return SilentError{*e, err}
 	}
-	if e.HostWay = ByName; runtime.GOOS == "linux" && !strings.Contains(server, "Docker Desktop") {
+	e.HostWay = ByName
+	if runtime.GOOS == "linux" && !strings.Contains(server, "Docker Desktop") {
 		e.HostWay = ByRelay
 		if options, _ := e.output(ctx, "info", "--format", "{{.SecurityOptions}}"); strings.Contains(options, "name=rootless") {
 			e.HostWay = NoWay
