@@ -45,7 +45,7 @@ const hostname = field("hostname", "Hostname", {
   hint: "`true`, or a name such as `www`, under `.localhost`.",
 });
 const restart = field("restart", "Restart", { control: "choice", choices: ["no", "on-failure", "always"] });
-const command = (label: string, key: string, hint?: string) =>
+const command = (key: string, label: string, hint?: string) =>
   field(key, label, { control: "lines", codec: codecs.command, hint });
 const environment = [
   field("env_file", "Env files", {
@@ -67,11 +67,7 @@ export const sectionsOf: Record<Kind, Section[]> = {
       fields: [
         repo,
         folder("dir", "Working folder", "Inside the repository."),
-        field("command", "Command", {
-          control: "lines",
-          codec: codecs.command,
-          hint: 'A shell string, or `["program", "argument"]` for no shell.',
-        }),
+        command("command", "Command", 'A shell string, or `["program", "argument"]` for no shell.'),
         field("port", "Port", { codec: codecs.port, placeholder: "none", hint: `${portHint} The process gets it as \`PORT\`.` }),
         needs,
         ...environment,
@@ -96,7 +92,7 @@ export const sectionsOf: Record<Kind, Section[]> = {
         }),
         field("ready.log", "Log pattern", { codec: codecs.exact }),
         field("ready.tcp", "TCP address", { codec: codecs.number, placeholder: "port or host:port" }),
-        field("ready.exec", "Probe command", { control: "lines", codec: codecs.command }),
+        command("ready.exec", "Probe command"),
         field("ready.timeout", "Timeout", { placeholder: "5m" }),
       ],
     },
@@ -109,7 +105,7 @@ export const sectionsOf: Record<Kind, Section[]> = {
         field("schedule", "Schedule", { placeholder: "*/15 * * * *", hint: "It is then a job that runs at those times." }),
         restart,
         field("max_restarts", "Most restarts", { codec: codecs.number, placeholder: "5" }),
-        field("stop.command", "Stop command", { control: "lines", codec: codecs.command }),
+        command("stop.command", "Stop command"),
         field("stop.signal", "Stop signal", { placeholder: "SIGTERM" }),
         field("stop.grace", "Grace", { placeholder: "5s" }),
       ],
@@ -134,7 +130,7 @@ export const sectionsOf: Record<Kind, Section[]> = {
       title: "",
       fields: [
         field("image", "Image", { placeholder: "axllent/mailpit" }),
-        command("Command", "command", "With none, the image's."),
+        command("command", "Command", "With none, the image's."),
         field("port", "Port", {
           codec: codecs.containerPort,
           placeholder: "none",
