@@ -42,6 +42,8 @@ func beginSleep(f *faults) func() {
 	s.residents[0].servers, s.residents[2].isRemoved = 1, true
 	// It stays awake until the first round, whose checks allow for sleep.
 	f.write("paddock.yaml", strings.Replace(faultSleepy, "300ms", "1h", 1))
+	// The job runs before any kill, since one that ends with no supervisor counts as crashed.
+	f.run("up", "-d")
 	sleepy := &sleepFaults{faults: f}
 	return func() {
 		if f.round == 1 {

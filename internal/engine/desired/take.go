@@ -125,11 +125,11 @@ func withNamedJobs(file *spec.Project, names []string) *spec.Project {
 }
 
 // CheckNeedsRun is checkRestart for a need that is wanted, but has crashed for good.
-func (s State) CheckNeedsRun(named []string, have map[string]reconcile.Observed, now time.Time) error {
+func (s State) CheckNeedsRun(named []string, have map[string]reconcile.Observed) error {
 	for _, id := range named {
 		for _, need := range s.Spec.Resource(id).Needs {
 			got := have[need]
-			if have[id].Live && got.State == reconcile.Crashed && hasGivenUp(got, now) && !slices.Contains(named, need) && !s.Spec.Resource(need).Optional {
+			if have[id].Live && got.State == reconcile.Crashed && got.RetryAt.IsZero() && !slices.Contains(named, need) && !s.Spec.Resource(need).Optional {
 				return fmt.Errorf("cannot restart while %s, which it needs, has crashed; run `paddock start %[1]s` first", need)
 			}
 		}

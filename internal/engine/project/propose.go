@@ -95,7 +95,7 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 	d.resolver.DropStaleLeases()
 	d.have, d.definitions = d.resolver.Observed(), map[string]kind.Definition{}
 	if d.request.Mode == api.ModeRestart {
-		if err := d.next.CheckNeedsRun(taken.Named, d.have, time.Now()); err != nil {
+		if err := d.next.CheckNeedsRun(taken.Named, d.have); err != nil {
 			return err
 		}
 	}
