@@ -43,7 +43,7 @@ func beginSleep(f *faults) func() {
 	// It stays awake until the first round, whose checks allow for sleep.
 	f.write("paddock.yaml", strings.Replace(faultSleepy, "300ms", "1h", 1))
 	// The job runs before any kill, since one that ends with no supervisor counts as crashed.
-	f.run("up", "-d")
+	f.run("start", "job")
 	sleepy := &sleepFaults{faults: f}
 	return func() {
 		if f.round == 1 {

@@ -71,6 +71,10 @@ func (f *faults) killChild(s *stack) {
 		victims := append(own.Running("sh -c").Where(func(shell oracle.Process) bool { return shell.PID == p.Parent }), p)
 		r.isTouched, r.doomed, f.hasKilledChild = true, append(r.doomed, p), true
 		f.kill("kills of a child", pick(f, victims))
+		// A command that leaves a server, and whose exit code nobody saw, passes for one that started a daemon.
+		for _, server := range own.Running("fixture serve") {
+			f.eventually("the supervisor has seen the end", func() bool { return !server.Alive() })
+		}
 	}
 }
 
