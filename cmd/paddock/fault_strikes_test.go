@@ -67,12 +67,17 @@ func (f *faults) killSupervisorsOf(earlier oracle.Sight) {
 func (f *faults) killChild(s *stack) {
 	r := pick(f, s.residents)
 	own := f.look().In(r.folder)
+	servers := own.Running("fixture serve")
+	if len(servers) > 0 && len(f.look().Running(supervisorCommand)) == 0 {
+		// Only a supervisor could tell this crash from a daemon's start; see below.
+		return
+	}
 	for _, p := range own.Running(r.program) {
 		victims := append(own.Running("sh -c").Where(func(shell oracle.Process) bool { return shell.PID == p.Parent }), p)
 		r.isTouched, r.doomed, f.hasKilledChild = true, append(r.doomed, p), true
 		f.kill("kills of a child", pick(f, victims))
 		// A command that leaves a server, and whose exit code nobody saw, passes for one that started a daemon.
-		for _, server := range own.Running("fixture serve") {
+		for _, server := range servers {
 			f.eventually("the supervisor has seen the end", func() bool { return !server.Alive() })
 		}
 	}
