@@ -109,7 +109,8 @@ func (q *queue) turnOf(id string) Action {
 		return ""
 	}
 	wasLive := q.have[id].Live
-	if q.lookAgain(id); q.changes[id].Action != planned.Action || q.have[id].Live != wasLive {
+	q.lookAgain(id)
+	if q.changes[id].Action != planned.Action || q.have[id].Live != wasLive {
 		return ""
 	}
 	for _, need := range q.needsOf(id) {
@@ -128,7 +129,9 @@ func (q *queue) lookAgain(id string) {
 	} else if traced {
 		change = removalOf(id, got, q.want)
 	}
-	if q.changes[id] = change; change.Action == "" {
+	if change.Action == "" {
 		delete(q.changes, id)
+	} else {
+		q.changes[id] = change
 	}
 }
