@@ -8,11 +8,11 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/client"
 	"github.com/paddock-run/paddock/internal/supervisor"
+	"github.com/paddock-run/paddock/runtime/unit"
+	"github.com/urfave/cli/v3"
 )
 
 func serveCommand() *cli.Command {
@@ -26,6 +26,7 @@ func serveCommand() *cli.Command {
 				return err
 			}
 			supervisor.Detach()
+			defer unit.EndRuns()
 			if in.Bool("on-demand") {
 				return serveOnDemand(ctx, in)
 			}

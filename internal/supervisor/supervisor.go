@@ -102,6 +102,7 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	if !onDemand {
 		announce(server, err)
 	}
+	defer s.beginLeaving()
 	s.stay(ctx, lock)
 	if !onDemand && ctx.Err() != nil {
 		fmt.Fprintln(os.Stderr, "Stopping all but PostgreSQL; press Ctrl-C again to leave that to the next supervisor.")
@@ -179,4 +180,11 @@ func (s *supervisor) decideToLeave(departing int) bool {
 		s.leaving = true
 	}
 	return s.leaving
+}
+
+// beginLeaving sends the calls under way to the next supervisor, since this one's end may fail them.
+func (s *supervisor) beginLeaving() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.leaving = true
 }

@@ -5,9 +5,25 @@ import (
 	"errors"
 	"io"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 )
+
+var (
+	// runs is held for reading by each Run that is under way.
+	runs sync.RWMutex
+	// exiting ends when the program is about to exit.
+	exiting, announceExit = context.WithCancel(context.Background())
+)
+
+// EndRuns kills the command of every Run, waits for them, and makes later ones fail.
+// A program calls it before it exits, since nothing else would ever end them.
+func EndRuns() {
+	announceExit()
+	runs.Lock()
+	defer runs.Unlock()
+}
 
 // Run runs a short command, such as a probe, with no input. When ctx ends, its
 // whole process group is killed. A non-zero exit is an error.
@@ -16,6 +32,14 @@ func Run(ctx context.Context, command Command, output io.Writer) error {
 	if err != nil {
 		return err
 	}
+	runs.RLock()
+	defer runs.RUnlock()
+	if exiting.Err() != nil {
+		return errors.New("was not run, since paddock is exiting")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(exiting, cancel)()
 	cmd := exec.CommandContext(ctx, program)
 	cmd.Args, cmd.Dir, cmd.Env = command.Args, command.Dir, command.Env
 	cmd.Stdout, cmd.Stderr = output, output
