@@ -7,30 +7,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/compose-spec/compose-go/v2/format"
+	"github.com/compose-spec/compose-go/v2/types"
 	"github.com/paddock-run/paddock/spec"
 )
 
 // mounts returns the service's by their place inside. Of two at one place, the later counts.
-func (s *service) mounts() []mount {
-	byTarget := map[string]mount{}
+func (s *service) mounts() []types.ServiceVolumeConfig {
+	byTarget := map[string]types.ServiceVolumeConfig{}
 	for _, entry := range listOf(s.take("volumes")) {
-		m, ok := parseMount(s.fixed(textOf(entry)))
+		mount, err := format.ParseVolume(s.fixed(textOf(entry)))
 		if long, isLong := entry.(map[string]any); isLong {
-			m = mount{Type: textOf(long["type"]), Source: s.fixed(textOf(long["source"])), Target: s.fixed(textOf(long["target"]))}
-			m.ReadOnly, ok = long["read_only"] == "true", true
+			mount = types.ServiceVolumeConfig{Type: textOf(long["type"]), Source: s.fixed(textOf(long["source"])), Target: s.fixed(textOf(long["target"]))}
+			mount.ReadOnly, err = long["read_only"] == "true", nil
 		}
-		if m.Target = path.Clean(m.Target); !ok || !path.IsAbs(m.Target) || m.Target == "/" || strings.Contains(m.Target, ":") {
-			s.notef("the volume %q is left out: it has no source, or no absolute path inside", cmp.Or(textOf(entry), m.Source))
+		if mount.Target = path.Clean(mount.Target); err != nil || !path.IsAbs(mount.Target) || mount.Target == "/" || strings.Contains(mount.Target, ":") {
+			s.notef("the volume %q is left out: it has no source, or no absolute path inside", cmp.Or(textOf(entry), mount.Source))
 		} else {
-			byTarget[m.Target] = m
+			byTarget[mount.Target] = mount
 		}
 	}
-	return slices.SortedFunc(maps.Values(byTarget), func(a, b mount) int { return cmp.Compare(a.Target, b.Target) })
+	return slices.SortedFunc(maps.Values(byTarget), func(a, b types.ServiceVolumeConfig) int { return cmp.Compare(a.Target, b.Target) })
 }
 
 func (s *service) tmpfsMounts() (args []scalar) {
 	for _, mount := range s.mounts() {
-		if mount.Type == tmpfsMount {
+		if mount.Type == types.VolumeTypeTmpfs {
 			args = append(args, "--tmpfs="+literal(mount.Target))
 		}
 	}
@@ -47,8 +49,8 @@ func (s *service) readVolumes() map[scalar]any {
 	}
 	for _, mount := range s.mounts() {
 		switch {
-		case mount.Type == tmpfsMount:
-		case mount.Type == bindMount:
+		case mount.Type == types.VolumeTypeTmpfs:
+		case mount.Type == types.VolumeTypeBind:
 			add(s.path(mount.Source), mount.Target, mount.ReadOnly)
 		case strings.Contains(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["o"]), "bind"):
 			add(s.path(s.fixed(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["device"]))), mount.Target, mount.ReadOnly)
