@@ -141,9 +141,7 @@ package paddock
 	// How to tell that it is ready. The default is that port accepts connections.
 	ready: #Ready
 	// When to start it again. The default is on-failure, and no for a job.
-	restart: "no" | "on-failure" | "always"
-	if once {restart: *"no" | _}
-	if !once {restart: *"on-failure" | _}
+	restart: "no" | "on-failure" | "always" | *[if once {"no"}, "on-failure"][0]
 
 	// How many quick failures in a row are restarted.
 	max_restarts: *5 | int & >=0 @expect("a whole number, 0 or more")
@@ -297,9 +295,7 @@ package paddock
 	// How to tell that it is ready; exec runs inside. The default is the image's health check, or else that port answers.
 	ready: #Ready
 	// When to start it again. The default is on-failure, and no for a job.
-	restart: "no" | "on-failure" | "always"
-	if once {restart: *"no" | _}
-	if !once {restart: *"on-failure" | _}
+	restart: "no" | "on-failure" | "always" | *[if once {"no"}, "on-failure"][0]
 	// How many quick failures in a row are restarted.
 	max_restarts: *5 | int & >=0 @expect("a whole number, 0 or more")
 	// How to end it.

@@ -64,11 +64,23 @@ func (t translator) value(expr ast.Expr) Schema {
 			return t.value(expr.X)
 		}
 	case *ast.BinaryExpr:
-		if expr.Op == token.OR {
+		if expr.Op == token.OR && isComputedDefault(expr.Y) {
+			return t.value(expr.X)
+		} else if expr.Op == token.OR {
 			return anyOf(t.value(expr.X), t.value(expr.Y))
 		}
 	}
 	return scalar(expr)
+}
+
+// isComputedDefault is true of `*[if once {"no"}, "on-failure"][0]`, which picks one of the other alternatives.
+func isComputedDefault(expr ast.Expr) bool {
+	marked, isMarked := expr.(*ast.UnaryExpr)
+	if !isMarked || marked.Op != token.MUL {
+		return false
+	}
+	_, isPicked := marked.X.(*ast.IndexExpr)
+	return isPicked
 }
 
 // reference names a map's definition, and spells out any other.
@@ -117,7 +129,7 @@ func (t translator) object(body *ast.StructLit) Schema {
 	return schema
 }
 
-// addFields passes over conditions: they pick a default, or restate a @chosenBy.
+// addFields passes over conditions: they restate a @chosenBy.
 func (t translator) addFields(schema Schema, body *ast.StructLit) {
 	for _, element := range body.Elts {
 		switch element := element.(type) {

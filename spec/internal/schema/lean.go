@@ -16,12 +16,19 @@ import (
 // fixedDefault is the attribute of a key whose default is a literal on which nothing depends.
 const fixedDefault = "fixed"
 
+// A syntax is a parsed schema.
+type syntax struct {
+	file *ast.File
+	// inRules holds the keys that must stay. It is nil if all must.
+	inRules map[string]bool
+}
+
 // parseSchema makes each key with a fixed default optional, and marks it. So that default is worked out only once.
-func parseSchema(source string) *ast.File {
+func parseSchema(source string) syntax {
 	// Each part of the source has been compiled before, so it parses.
 	file, _ := parser.ParseFile("", source)
 	if readsUnnamedKeys(file) {
-		return file
+		return syntax{file: file}
 	}
 	inRules := namesInRules(file)
 	ast.Walk(file, func(node ast.Node) bool {
@@ -35,29 +42,31 @@ func parseSchema(source string) *ast.File {
 		}
 		return true
 	}, nil)
-	return file
+	return syntax{file, inRules}
 }
 
-// dropUnwritten removes the optional keys that are not among those written.
-func dropUnwritten(file *ast.File, written map[string]bool) {
-	if readsUnnamedKeys(file) {
-		return
-	}
-	inRules := namesInRules(file)
-	isUnwritten := func(declaration ast.Decl) bool {
+// dropUnwritten removes the optional keys that are not among those written, until restore is called.
+func (s syntax) dropUnwritten(written map[string]bool) (restore func()) {
+	isUnwritten :=  func(declaration ast.Decl) bool {
 		field, isField := declaration.(*ast.Field)
 		if !isField || field.Constraint != token.OPTION {
 			return false
 		}
 		name, _, err := ast.LabelName(field.Label)
-		return err == nil && !written[name] && !inRules[name]
+		return err == nil && !written[name] && !s.inRules[name]
 	}
-	ast.Walk(file, func(node ast.Node) bool {
+	whole := map[*ast.StructLit][]ast.Decl{}
+	ast.Walk(s.file, func(node ast.Node) bool {
 		if fields, isStruct := node.(*ast.StructLit); isStruct {
-			fields.Elts = slices.DeleteFunc(fields.Elts, isUnwritten)
+			whole[fields], fields.Elts = fields.Elts, slices.DeleteFunc(slices.Clone(fields.Elts), isUnwritten)
 		}
 		return true
 	}, nil)
+	return func() {
+		for fields, declarations := range whole {
+			fields.Elts = declarations
+		}
+	}
 }
 
 // collectKeys notes every key of a tree, and returns how many maps it has.
@@ -80,12 +89,12 @@ func (v *Validator) projectFor(tree *yamltree.Node) cue.Value {
 	// Below this many maps, compiling the schema again costs more than it saves.
 	const worthIt = 16
 	written := map[string]bool{}
-	if collectKeys(tree, written) < worthIt {
+	if v.syntax.inRules == nil || collectKeys(tree, written) < worthIt {
 		return v.project.value
 	}
-	file := parseSchema(v.source)
-	dropUnwritten(file, written)
-	return v.project.context.BuildFile(file).LookupPath(projectPath)
+	restore := v.syntax.dropUnwritten(written)
+	defer restore()
+	return v.project.context.BuildFile(v.syntax.file).LookupPath(projectPath)
 }
 
 // readsUnnamedKeys reports whether a schema loops over a map, passes one to a function, or picks a key from one by

@@ -15,7 +15,7 @@ import (
 
 // A Validator holds a compiled schema. It only grows and is not for concurrent use, so each project gets one.
 type Validator struct {
-	source      string
+	syntax      syntax
 	definitions cue.Value
 	project     *shape
 }
@@ -25,8 +25,9 @@ var projectPath = cue.MakePath(cue.Def("Project"))
 // NewValidator compiles the source of a schema.
 func NewValidator(source string) *Validator {
 	context := cuecontext.New()
-	definitions := context.BuildFile(parseSchema(source))
-	return &Validator{source, definitions, newShape(context, definitions.LookupPath(projectPath), "")}
+	parsed := parseSchema(source)
+	definitions := context.BuildFile(parsed.file)
+	return &Validator{parsed,  definitions, newShape(context, definitions.LookupPath(projectPath), "")}
 }
 
 // Apply validates a file's tree. It returns a copy with the defaults filled in,

@@ -85,7 +85,7 @@ func TestALargeFileGetsTheDefaultsOfASmallOne(t *testing.T) {
 }
 
 func TestTheSchemaCanBeCutDown(t *testing.T) {
-	if readsUnnamedKeys(parseSchema(paddock.Schema)) {
+	if parseSchema(paddock.Schema).inRules == nil {
 		t.Error("a rule reads keys without naming them, so large files load several times more slowly")
 	}
 }
