@@ -27,3 +27,15 @@ func (b *budget) spend(began, now time.Time) time.Time {
 	}
 	return b.paidUntil
 }
+
+// restFor returns how far apart passes are while so many operations are under way. A pass
+// would mostly see what the next sees too, and take the processor from those operations.
+func restFor(operations int64) time.Duration {
+	const (
+		// A few, such as those of one restart, hold nothing up.
+		few     = 4
+		each    = time.Millisecond
+		longest = 100 * time.Millisecond
+	)
+	return min(time.Duration(operations-few)*each, longest)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -51,6 +52,8 @@ type Loop struct {
 	driver     Driver
 	wake       chan struct{}
 	operations sync.WaitGroup
+	// underWay counts the operations that have yet to finish.
+	underWay atomic.Int64
 
 	mu       sync.Mutex
 	running  map[string]*operation
@@ -107,7 +110,8 @@ func (l *Loop) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		began := time.Now()
 		next := l.lockedPass()
-		restUntil := passes.spend(began, time.Now())
+		passed := time.Now()
+		restUntil := passes.spend(began, passed)
 
 		var due <-chan time.Time
 		if !next.IsZero() {
@@ -118,24 +122,22 @@ func (l *Loop) Run(ctx context.Context) {
 		case <-l.wake:
 		case <-due:
 		}
-		l.rest(ctx, restUntil, &advances)
+		l.rest(ctx, &advances, func() time.Duration {
+			return max(time.Until(restUntil), restFor(l.underWay.Load())-time.Since(passed))
+		})
 	}
 }
 
-// rest puts the next pass off. Meanwhile an event only begins what the last one held back.
-func (l *Loop) rest(ctx context.Context, until time.Time, advances *budget) {
-	if !time.Now().Before(until) {
-		return
-	}
-	ctx, cancel := context.WithDeadline(ctx, until)
-	defer cancel()
-	for ctx.Err() == nil {
+// rest puts the next pass off while any of it is left. Meanwhile an event only begins what the last one held back.
+func (l *Loop) rest(ctx context.Context, advances *budget, left func() time.Duration) {
+	for ctx.Err() == nil && left() > 0 {
 		began := time.Now()
 		l.advance()
 		time.Sleep(time.Until(advances.spend(began, time.Now())))
 		select {
 		case <-ctx.Done():
 		case <-l.wake:
+		case <-time.After(left()):
 		}
 	}
 }
@@ -279,6 +281,7 @@ func (l *Loop) begin(change Change, action Action) {
 	if action == Stop && l.forced[id] {
 		cancel()
 	}
+	l.underWay.Add(1)
 	l.operations.Go(func() {
 		defer cancel()
 		err := l.perform(ctx, id, action)
@@ -288,6 +291,7 @@ func (l *Loop) begin(change Change, action Action) {
 		l.mu.Lock()
 		op.finished, op.err = true, err
 		l.mu.Unlock()
+		l.underWay.Add(-1)
 		l.Wake()
 	})
 }
