@@ -150,7 +150,7 @@ func (in *instance) adopt() {
 		if isReady && rec.Launch.Policy.Probe.Log != "" {
 			in.logProbe.assumeMatched()
 		}
-		in.supervise()
+		in.supervise(func(ctx context.Context) { in.saveOrWarn(); in.awaitAndEnd(ctx) })
 	}
 }
 

@@ -119,7 +119,8 @@ func (in *instance) spawn() error {
 	if l.Policy.Probe.isNone() && !l.Job {
 		in.record.Set(func(rec *record) { rec.Now.Health, rec.ReadyAt = reconcile.Ready, time.Now() })
 	}
-	in.supervise()
+	in.saveOrWarn()
+	in.supervise(in.awaitAndEnd)
 	return nil
 }
 

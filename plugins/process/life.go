@@ -17,20 +17,18 @@ import (
 // lingering is how long a child may outlive its command and still share its exit code.
 const lingering = 100 * time.Millisecond
 
-// supervise follows a running instance until it ends or is stopped.
-func (in *instance) supervise() {
+// supervise probes a running instance, while life waits for its end.
+func (in *instance) supervise(life func(context.Context)) {
 	if !in.record.Get().Launch.Job {
 		in.startProbing()
 	}
-	in.life.start(func(ctx context.Context) {
-		in.saveOrWarn()
-		if in.unit != nil {
-			in.awaitAndEnd(ctx)
-		}
-	})
+	in.life.start(life)
 }
 
 func (in *instance) awaitAndEnd(ctx context.Context) {
+	if in.unit == nil {
+		return
+	}
 	if exit, err := in.awaitEnd(ctx); err == nil {
 		in.end(ctx, exit)
 	}

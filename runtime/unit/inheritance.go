@@ -28,7 +28,9 @@ type inheritance struct {
 
 // Inheritance returns, as text for Command.Inherit, the umask, niceness and limits
 // that the calling process gives its children. It reads them once.
-func Inheritance() string { return ownInheritance().String() }
+func Inheritance() string { return ownInheritanceText() }
+
+var ownInheritanceText = sync.OnceValue(func() string { return ownInheritance().String() })
 
 var ownInheritance = sync.OnceValue(func() inheritance {
 	// A umask is read only by setting it. A file that is made meanwhile is the more private.

@@ -118,14 +118,19 @@ func Stream[Request, Reply any](ctx context.Context, c *Client, method api.Metho
 	const quickLosses = 10
 	for losses := 1; ; losses++ {
 		began := time.Now()
+		// Encoded first, since the supervisor may still be starting.
+		encoded, err := newCall(method, *request)
+		if err != nil {
+			return err
+		}
 		conn, local, err := c.connect(ctx)
 		switch {
 		case err != nil:
 		case local != nil:
-			err = callLocally(ctx, local, method, *request, receive)
+			err = callLocally(ctx, local, encoded, receive)
 		default:
 			call, done := c.watchForSuspension(ctx, conn.hello.Supervisor, *request)
-			err = exchange(call, conn, method, *request, receive)
+			err = send(call, conn, encoded, receive)
 			done()
 		}
 		if time.Since(began) > time.Second {

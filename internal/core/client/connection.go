@@ -69,12 +69,18 @@ func newCall[Request, Reply any](method api.Method[Request, Reply], request Requ
 
 // exchange makes the connection's one call, and closes it.
 func exchange[Request, Reply any](ctx context.Context, c *connection, method api.Method[Request, Reply], request Request, receive func(Reply) error) error {
-	defer c.close()
-	defer context.AfterFunc(ctx, c.close)()
 	call, err := newCall(method, request)
 	if err != nil {
+		c.close()
 		return err
 	}
+	return send(ctx, c, call, receive)
+}
+
+// send is exchange for a call that is encoded already.
+func send[Reply any](ctx context.Context, c *connection, call api.Call, receive func(Reply) error) error {
+	defer c.close()
+	defer context.AfterFunc(ctx, c.close)()
 	if c.encoder.Encode(call) != nil {
 		return lostUnless(ctx)
 	}
@@ -110,10 +116,6 @@ func ask(ctx context.Context, c *connection, method api.Method[struct{}, bool]) 
 	return yes, err
 }
 
-func callLocally[Request, Reply any](ctx context.Context, local api.Handler, method api.Method[Request, Reply], request Request, receive func(Reply) error) error {
-	call, err := newCall(method, request)
-	if err != nil {
-		return err
-	}
+func callLocally[Reply any](ctx context.Context, local api.Handler, call api.Call, receive func(Reply) error) error {
 	return local.Handle(ctx, api.Exchange{Call: call, Send: func(reply any) error { return receive(reply.(Reply)) }})
 }

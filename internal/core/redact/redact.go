@@ -59,7 +59,7 @@ func IsSecret(name, value string) bool {
 	if has("KEY") && !aboutAKey().MatchString(upper) || slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD"}, has) {
 		return len(value) >= shortestMask || IsSecretName(name) || likelyName().MatchString(name)
 	}
-	return (has("PAS") || has("PWD") && len(name) > len("PWD")) && (IsSecretName(name) || likelyName().MatchString(name))
+	return (has("PAS") || has("_PWD") || has(".PWD") || has("-PWD")) && (IsSecretName(name) || likelyName().MatchString(name))
 }
 
 // Masks returns what to hide of a variable, in the output of a program that has it.

@@ -47,7 +47,7 @@ func parseSchema(source string) syntax {
 
 // dropUnwritten removes the optional keys that are not among those written, until restore is called.
 func (s syntax) dropUnwritten(written map[string]bool) (restore func()) {
-	isUnwritten :=  func(declaration ast.Decl) bool {
+	isUnwritten := func(declaration ast.Decl) bool {
 		field, isField := declaration.(*ast.Field)
 		if !isField || field.Constraint != token.OPTION {
 			return false

@@ -27,7 +27,7 @@ func NewValidator(source string) *Validator {
 	context := cuecontext.New()
 	parsed := parseSchema(source)
 	definitions := context.BuildFile(parsed.file)
-	return &Validator{parsed,  definitions, newShape(context, definitions.LookupPath(projectPath), "")}
+	return &Validator{parsed, definitions, newShape(context, definitions.LookupPath(projectPath), "")}
 }
 
 // Apply validates a file's tree. It returns a copy with the defaults filled in,

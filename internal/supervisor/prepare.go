@@ -1,6 +1,10 @@
 package supervisor
 
 import (
+	"encoding/json"
+
+	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/engine/desired"
 	"golang.org/x/sys/unix"
 )
 
@@ -12,5 +16,12 @@ func growDescriptorTable() {
 			_ = unix.Close(fd)
 			return
 		}
+	}
+}
+
+// prepareCodecs has encoding/json study the large types of a first `up`, while the client still reads its file.
+func prepareCodecs() {
+	for _, value := range []any{api.ApplyRequest{}, desired.State{}, api.Accepted{}, api.Event{}} {
+		_, _ = json.Marshal(value)
 	}
 }
