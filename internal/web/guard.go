@@ -58,7 +58,7 @@ func (s *Server) refusal(r *http.Request) (status int, message string) {
 
 // comesBeforeSession is true of what a browser under WSL must fetch before it can say who it is. None of it holds any data.
 func (s *Server) comesBeforeSession(r *http.Request) bool {
-	_, pattern := s.routes.Handler(r)
+	_, pattern := s.routes().Handler(r)
 	return ticket.IsNeeded() && (pattern == sessionRoute || pattern == assetRoute || slices.Contains(dashboard.Paths, strings.TrimPrefix(pattern, "GET ")))
 }
 

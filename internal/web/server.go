@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -44,7 +45,7 @@ type Server struct {
 	token    string
 	tickets  *ticket.Gate
 	board    *board.Keeper
-	routes   *http.ServeMux
+	routes   func() *http.ServeMux
 	http     *http.Server
 	shells   *shells.Pool
 	// attend tells the supervisor of a request, and returns how to tell of its end.
@@ -61,24 +62,31 @@ func Listen(running *service.Service, config settings.Settings, mcp http.Handler
 		}
 		return nil, fmt.Errorf("the dashboard, REST and MCP over HTTP are off: %s: %w; set PADDOCK_PORT to another port, or to 0", config.Address, err)
 	}
-	s := &Server{URL: "http://" + listener.Addr().String(), service: running, settings: config, token: loadToken(config), routes: http.NewServeMux(), attend: attend}
+	s := &Server{URL: "http://" + listener.Addr().String(), service: running, settings: config, token: loadToken(config), attend: attend}
 	s.tickets, s.board = ticket.Open(), board.NewKeeper(running, config)
 	s.shells = shells.NewPool(config.Terminal, attend)
-	for _, route := range append(s.table(), s.pageRoutes()...) {
-		s.routes.HandleFunc(route.method+" "+route.path, route.handle)
-	}
-	s.routes.Handle("/mcp", mcp)
-	s.routes.HandleFunc(sessionRoute, s.openSession)
-	s.routes.HandleFunc(assetRoute, dashboard.ServeAsset)
-	for _, path := range dashboard.Paths {
-		s.routes.HandleFunc("GET "+path, dashboard.ServePage)
-	}
+	// Most supervisors never get a request, and a first `up` is waiting for this one.
+	s.routes = sync.OnceValue(func() *http.ServeMux { return s.newRoutes(mcp) })
 	s.http = &http.Server{Handler: s, ConnContext: withPeer, ReadHeaderTimeout: readLimit, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
 	go func() { _ = s.http.Serve(listener) }()
 	return s, nil
 }
 
-// listen takes, where any port will do, that of the last supervisor, so that open pages find this one.
+func (s *Server) newRoutes(mcp http.Handler) *http.ServeMux {
+	routes := http.NewServeMux()
+	for _, route := range append(s.table(), s.pageRoutes()...) {
+		routes.HandleFunc(route.method+" "+route.path, route.handle)
+	}
+	routes.Handle("/mcp", mcp)
+	routes.HandleFunc(sessionRoute, s.openSession)
+	routes.HandleFunc(assetRoute, dashboard.ServeAsset)
+	for _, path := range dashboard.Paths {
+		routes.HandleFunc("GET "+path, dashboard.ServePage)
+	}
+	return routes
+}
+
+// listen takes,  where any port will do, that of the last supervisor, so that open pages find this one.
 func listen(config settings.Settings) (net.Listener, error) {
 	if config.Address.Port() != 0 {
 		return net.Listen("tcp", config.Address.String())
@@ -146,16 +154,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer leave()
-	if _, pattern := s.routes.Handler(r); pattern == "" && strings.HasPrefix(r.URL.Path+"/", "/api/") {
+	if _, pattern := s.routes().Handler(r); pattern == "" && strings.HasPrefix(r.URL.Path+"/", "/api/") {
 		w = noRoute{w}
 	}
-	s.routes.ServeHTTP(w, r)
+	s.routes().ServeHTTP(w, r)
 }
 
 // isLinkToPage is true when the user has followed a link, from anywhere, to one of the
 // dashboard's pages. Loading one does nothing, and the page that linked cannot read it.
 func (s *Server) isLinkToPage(r *http.Request) bool {
-	_, pattern := s.routes.Handler(r)
+	_, pattern := s.routes().Handler(r)
 	return r.Header.Get("Sec-Fetch-Dest") == "document" && slices.Contains(dashboard.Paths, strings.TrimPrefix(pattern, "GET "))
 }
 

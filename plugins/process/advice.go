@@ -61,8 +61,8 @@ func inheritedChanges(rec record, definition kind.Definition) (lost, changed []s
 	for name := range rec.Launch.Ports {
 		declared["env."+resolve.PortVariable(name)] = true
 	}
-	now := resolve.Variables(next.Env)
-	for name, value := range resolve.Variables(rec.Launch.Env) {
+	now := resolve.Variables(next.Env.Strings())
+	for name, value := range resolve.Variables(rec.Launch.Env.Strings()) {
 		switch nextValue, kept := now[name]; {
 		case kept && nextValue == value, declared["env."+name], ofTheSession().MatchString(name):
 		case kept:

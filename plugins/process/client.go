@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/runtime/unit"
@@ -51,7 +52,7 @@ func (c Client) Define(definition kind.Definition, command unit.Command, probeAr
 	l := c.launch
 	// Whatever the command starts, such as a resolver that serves every container, is not the unit's.
 	l.Args = append([]string{"/usr/bin/env", unit.MarkerVariable + "=" + unit.NoUnit}, command.Args...)
-	l.Repo, l.Dir, l.Env, l.Masks = command.Dir, command.Dir, command.Env, slices.Concat(l.Masks, masks)
+	l.Repo, l.Dir, l.Env, l.Masks = command.Dir, command.Dir, verbatim.TextsOf(command.Env), slices.Concat(l.Masks, masks)
 	if len(probeArgs) > 0 {
 		l.Policy.Probe = probe{Exec: probeArgs}
 	}

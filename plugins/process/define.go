@@ -24,12 +24,12 @@ import (
 // unit, so that any supervisor can probe and stop it with no file at hand.
 type launch struct {
 	// Args is empty for something that is run elsewhere.
-	Args  []string      `json:"args,omitempty"`
-	Repo  string        `json:"repo,omitempty"`
-	Dir   string        `json:"dir,omitempty"`
-	Env   verbatim.List `json:"env,omitempty"`
-	Masks verbatim.List `json:"masks,omitempty"`
-	Job   bool          `json:"job,omitempty"`
+	Args  []string       `json:"args,omitempty"`
+	Repo  string         `json:"repo,omitempty"`
+	Dir   string         `json:"dir,omitempty"`
+	Env   verbatim.Texts `json:"env,omitempty"`
+	Masks verbatim.List  `json:"masks,omitempty"`
+	Job   bool           `json:"job,omitempty"`
 	// HasInputs makes a finished job outlast `down`.
 	HasInputs bool           `json:"has_inputs,omitempty"`
 	TTY       bool           `json:"tty,omitempty"`
@@ -164,7 +164,7 @@ func (d *definer) environment(resource *spec.Resource, l *launch) {
 	if _, declared := environment.Declared["PWD"]; !declared {
 		environment.All["PWD"] = l.Dir
 	}
-	l.Env = environment.List()
+	l.Env = verbatim.TextsOf(environment.List())
 }
 
 func (d *definer) policy(p *spec.Process, port int) policy {

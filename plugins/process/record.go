@@ -64,7 +64,7 @@ type ending struct {
 func (e *ending) succeeded() bool { return e.Exit.Success() && !e.Premature }
 
 func (l launch) command(args []string) unit.Command {
-	return unit.Command{Args: args, Dir: l.Dir, Env: l.Env, Inherit: l.Inherit}
+	return unit.Command{Args: args, Dir: l.Dir, Env: l.Env.Strings(), Inherit: l.Inherit}
 }
 
 // livesElsewhere is true if its server is expected outside its unit, as in a container.

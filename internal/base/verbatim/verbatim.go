@@ -69,3 +69,31 @@ func (l *List) UnmarshalJSON(data []byte) error {
 	}
 	return err
 }
+
+// Texts is a List that is written in a third of the time, for what is stored at each start.
+type Texts []variable
+
+type variable string
+
+// TextsOf converts a list.
+func TextsOf(list []string) Texts { return convert[variable](list) }
+
+// Strings undoes TextsOf.
+func (t Texts) Strings() []string { return convert[string](t) }
+
+func convert[To, From ~string](list []From) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = To(item)
+	}
+	return converted
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (v variable) MarshalText() ([]byte, error) { return []byte(encode(string(v))), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (v *variable) UnmarshalText(data []byte) error {
+	*v = variable(decode(string(data)))
+	return nil
+}

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/paddock-run/paddock/internal/base/await"
+	"github.com/paddock-run/paddock/internal/base/stack"
 	"github.com/paddock-run/paddock/internal/core/kind"
 	"github.com/paddock-run/paddock/internal/engine/ports"
 	"github.com/paddock-run/paddock/internal/engine/resolver"
@@ -29,6 +30,7 @@ type Driver struct {
 	Observed func(map[string]reconcile.Observed)
 
 	restarts restarts
+	offers   offers
 }
 
 // Desired implements reconcile.Driver.
@@ -57,6 +59,7 @@ func (d *Driver) Edition() uint64 { return d.Store.Edition() }
 
 // Start implements reconcile.Driver.
 func (d *Driver) Start(ctx context.Context, id string) error {
+	stack.Grow()
 	definition, err := await.Result(ctx, func() (*kind.Definition, error) { return d.refresh(id, reconcile.Start) })
 	if err != nil || definition == nil || ctx.Err() != nil {
 		return err
@@ -85,6 +88,7 @@ func (d *Driver) Update(ctx context.Context, id string) error {
 
 // Stop implements reconcile.Driver.
 func (d *Driver) Stop(ctx context.Context, id string) error {
+	stack.Grow()
 	d.noteRestart(id)
 	return d.Resolver.Runners.Stop(ctx, id)
 }

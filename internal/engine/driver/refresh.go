@@ -22,7 +22,11 @@ func (d *Driver) refresh(id string, action reconcile.Action) (*kind.Definition, 
 			return nil, nil
 		}
 		r := d.resolver(read)
-		definition, blocked := r.Define(read.Spec.Resource(id))
+		var blocked error
+		definition, isOffered := d.offers.take(id, read.Revision)
+		if !isOffered || definition.Generation != read.Wanted[id].Generation {
+			definition, blocked = r.Define(read.Spec.Resource(id))
+		}
 
 		// A stranger on its port is no part of its definition, so that does not block the target.
 		var portErr error

@@ -94,6 +94,7 @@ func (p *Project) commit(ctx context.Context, proposed proposal, pending *pendin
 	}
 	p.drifts.outdate(proposed.scope...)
 	p.runners.Confirm(proposed.scope)
+	p.driver.Offer(p.store.Snapshot().Revision, proposed.standalone)
 	p.loop.Converge()
 	return accepted, nil
 }

@@ -37,6 +37,8 @@ type proposal struct {
 	// changes are fit to show: their secrets are hidden.
 	changes []reconcile.Change
 	notes   []api.Note
+	// standalone holds the definitions of what starts at once, and depends on no other resource.
+	standalone map[string]kind.Definition
 }
 
 // A proposer makes the proposals for one request.
@@ -131,7 +133,20 @@ func (d *draft) resolve(ctx context.Context, taken desired.Taken) error {
 		}
 	}
 	d.gatherNotes()
+	d.gatherStandalone()
 	return nil
+}
+
+func (d *draft) gatherStandalone() {
+	d.standalone = map[string]kind.Definition{}
+	isToAResource := func(reference spec.Reference) bool { return reference.Resource != "" }
+	for _, change := range d.changes {
+		definition, isDefined := d.definitions[change.ID]
+		startsNow := isDefined && change.Action == reconcile.Start && d.next.Wanted[change.ID].Blocked == ""
+		if startsNow && len(definition.Needs) == 0 && !slices.ContainsFunc(definition.References(), isToAResource) {
+			d.standalone[change.ID] = definition
+		}
+	}
 }
 
 // checkRequirements fails an apply that would start something. A plan alone runs no program, so it is not checked.
