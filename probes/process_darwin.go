@@ -61,10 +61,11 @@ func lookUp(pid int) (Process, error) {
 // forkCount is not known on macOS.
 func forkCount() uint64 { return 0 }
 
-func listProcesses(omit func(pid int) bool) ([]Process, error) {
+// listProcesses returns no usage, which takes calls of its own here.
+func listProcesses(omit func(pid int) bool) ([]Process, map[int]Usage, error) {
 	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the process table: %w", err)
+		return nil, nil, fmt.Errorf("cannot read the process table: %w", err)
 	}
 	var rows []Process
 	for i := range all {
@@ -72,7 +73,7 @@ func listProcesses(omit func(pid int) bool) ([]Process, error) {
 			rows = append(rows, fromKinfo(&all[i]))
 		}
 	}
-	return rows, nil
+	return rows, nil, nil
 }
 
 // UsageOf returns the CPU time and resident memory of a process.

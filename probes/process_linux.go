@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -94,6 +96,10 @@ func lookUp(pid int) (Process, error) {
 	if err != nil {
 		return Process{}, err
 	}
+	return s.process(pid), nil
+}
+
+func (s stat) process(pid int) Process {
 	return Process{
 		Identity: Identity{PID: pid, Start: s.number(statStart), Boot: BootID()},
 		Parent:   int(s.number(statParent)),
@@ -103,7 +109,7 @@ func lookUp(pid int) (Process, error) {
 		Zombie:   s.zombie(),
 
 		OnlyForked: s.number(statFlags)&onlyForkedFlag != 0,
-	}, nil
+	}
 }
 
 func isSuspended(pid int) bool {
@@ -111,33 +117,61 @@ func isSuspended(pid int) bool {
 	return err == nil && s.fields[0] == "T"
 }
 
-func listProcesses(omit func(pid int) bool) (rows []Process, err error) {
+// listProcesses also returns what each has consumed, since that comes with the rest.
+func listProcesses(omit func(pid int) bool) (rows []Process, usage map[int]Usage, err error) {
 	// A process that exits between the listing and its reading may have left a
 	// child that is not listed, as a daemon does. So the listing is repeated.
 	const mostListings = 4
-	read := map[int]bool{}
+	read, usage := map[int]bool{}, map[int]Usage{}
 	for listing, again := 0, true; again && listing < mostListings; listing++ {
 		names, err := readNames("/proc")
 		if err != nil {
-			return nil, fmt.Errorf("cannot read the process table: %w", err)
+			return nil, nil, fmt.Errorf("cannot read the process table: %w", err)
 		}
-		again = false
+		var readings []reading
 		for _, name := range names {
-			pid, err := strconv.Atoi(name)
-			if err != nil || read[pid] || omit(pid) {
-				continue
+			if pid, err := strconv.Atoi(name); err == nil && !read[pid] && !omit(pid) {
+				read[pid], readings = true, append(readings, reading{pid: pid})
 			}
-			read[pid] = true
-			p, err := lookUp(pid)
-			if isShortage(err) {
-				return nil, fmt.Errorf("cannot read the process table: %w", errShortage)
-			} else if err == nil {
-				rows = append(rows, p)
+		}
+		readAll(readings)
+		again = false
+		for _, r := range readings {
+			if isShortage(r.err) {
+				return nil, nil, fmt.Errorf("cannot read the process table: %w", errShortage)
+			} else if r.err == nil {
+				rows, usage[r.pid] = append(rows, r.process), r.usage
 			}
-			again = again || err != nil || p.Zombie
+			again = again || r.err != nil || r.process.Zombie
 		}
 	}
-	return rows, nil
+	return rows, usage, nil
+}
+
+// A reading is the look at one process of a listing.
+type reading struct {
+	pid     int
+	process Process
+	usage   Usage
+	err     error
+}
+
+// readAll shares the readings among the cores, since the kernel takes its time over each.
+func readAll(readings []reading) {
+	const leastShare = 64
+	var readers sync.WaitGroup
+	for share := range slices.Chunk(readings, max(leastShare, len(readings)/runtime.GOMAXPROCS(0)+1)) {
+		readers.Go(func() {
+			for i := range share {
+				r := &share[i]
+				var s stat
+				if s, r.err = readStat(r.pid); r.err == nil {
+					r.process, r.usage = s.process(r.pid), s.usage()
+				}
+			}
+		})
+	}
+	readers.Wait()
 }
 
 func readNames(path string) ([]string, error) {
@@ -155,6 +189,10 @@ func UsageOf(pid int) Usage {
 	if err != nil {
 		return Usage{}
 	}
+	return s.usage()
+}
+
+func (s stat) usage() Usage {
 	return Usage{
 		CPU:      time.Duration(s.number(statUserTime)+s.number(statSysTime)) * clockTick,
 		Resident: s.number(statResident) * uint64(os.Getpagesize()),

@@ -50,7 +50,7 @@ func (s *Scanner) look() (scan, error) {
 	rows, isWhole := s.reread(since)
 	if !isWhole {
 		forks := forkCount()
-		listed, err := listProcesses(s.Omit)
+		listed, _, err := listProcesses(s.Omit)
 		if err != nil {
 			return scan{}, err
 		}

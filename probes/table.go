@@ -11,6 +11,7 @@ type Table struct {
 	all      []Process
 	children map[int][]Process
 	sessions map[int][]Process
+	usage    map[int]Usage
 
 	mu      sync.Mutex
 	indexes map[string]*index
@@ -25,11 +26,13 @@ var snapshots sharedLook[*Table]
 func Snapshot() (*Table, error) { return snapshots.take(readTable) }
 
 func readTable() (*Table, error) {
-	rows, err := listProcesses(func(int) bool { return false })
+	rows, usage, err := listProcesses(func(int) bool { return false })
 	if err != nil {
 		return nil, err
 	}
-	return tableOf(rows), nil
+	table := tableOf(rows)
+	table.usage = usage
+	return table, nil
 }
 
 func tableOf(rows []Process) *Table {
@@ -62,6 +65,14 @@ func (t *Table) Subset(name string, filter func() func(Process) bool) *Table {
 
 // All returns every live process, newest first.
 func (t *Table) All() []Process { return t.all }
+
+// UsageOf is the package's UsageOf. It looks again only if the snapshot has not told it.
+func (t *Table) UsageOf(pid int) Usage {
+	if usage, known := t.usage[pid]; known {
+		return usage
+	}
+	return UsageOf(pid)
+}
 
 // Session returns the members of a session.
 func (t *Table) Session(id int) []Process { return t.sessions[id] }

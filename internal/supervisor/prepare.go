@@ -2,8 +2,11 @@ package supervisor
 
 import (
 	"encoding/json"
+	"os"
 
 	"github.com/paddock-run/paddock/internal/core/api"
+	"github.com/paddock-run/paddock/internal/core/redact"
+	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/desired"
 	"golang.org/x/sys/unix"
 )
@@ -19,8 +22,12 @@ func growDescriptorTable() {
 	}
 }
 
-// prepareCodecs has encoding/json study the large types of a first `up`, while the client still reads its file.
-func prepareCodecs() {
+// prepareForUp does, while the client still reads its file, what a first `up` would wait for:
+// encoding/json studies the large types, and the patterns for secrets are compiled.
+func prepareForUp() {
+	for name, value := range resolve.Variables(os.Environ()) {
+		redact.Masks(name, value)
+	}
 	for _, value := range []any{api.ApplyRequest{}, desired.State{}, api.Accepted{}, api.Event{}} {
 		_, _ = json.Marshal(value)
 	}

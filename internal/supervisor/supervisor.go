@@ -68,7 +68,7 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 		onDemand: onDemand, expecting: true, news: make(chan struct{}, 1),
 	}
 	go growDescriptorTable()
-	go prepareCodecs()
+	go prepareForUp()
 	lock := flock.New(filepath.Join(config.DataDir, "run", "supervisor.lock"))
 	if locked, err := lock.TryLock(); err != nil {
 		return fmt.Errorf("cannot lock the data directory: %w", err)

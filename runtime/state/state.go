@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -85,25 +86,28 @@ func Save[T any](path string, data T) error {
 // processes, which a power cut makes void anyway. Calls for one path must not overlap.
 func SaveUnsynced[T any](path string, data T) error {
 	return write(path, data, func(raw []byte) error {
-		if err := os.WriteFile(path+".new", raw, 0o600); err != nil {
+		if err := writeFile(path+".new", os.O_TRUNC, raw); err != nil {
 			_ = os.Remove(path + ".new")
 			return err
 		}
-		return os.Rename(path+".new", path)
+		return syscall.Rename(path+".new", path)
 	})
 }
 
 // Append is SaveUnsynced at a tenth of the cost: it adds the document as a line, and Load reads
 // the last. The earlier ones stay in the file. The first write, and the next after an error, must be a Save.
 func Append[T any](path string, data T) error {
-	return write(path, data, func(raw []byte) error {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(raw)
-		return cmp.Or(err, file.Close())
-	})
+	return write(path, data, func(raw []byte) error { return writeFile(path, os.O_APPEND, raw) })
+}
+
+// writeFile opens as non-blocking, which means nothing for a file, and spares Go four calls that ask for it.
+func writeFile(path string, mode int, raw []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK|mode, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(raw)
+	return cmp.Or(err, file.Close())
 }
 
 func write[T any](path string, data T, replace func([]byte) error) error {

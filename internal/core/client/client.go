@@ -80,10 +80,15 @@ func (c *Client) Prepare(ctx context.Context) {
 		return
 	}
 	c.mu.Lock()
+	// Any failure is met again by the first call, which reports it.
+	var started <-chan error
+	if _, err := os.Stat(api.SocketPath(c.settings.DataDir)); err != nil && c.settings.MakeDataDir() == nil {
+		// Started from here, it gets the other core at once.
+		started, _ = startSupervisor(c.settings, c.program)
+	}
 	go func() {
 		defer c.mu.Unlock()
-		// The first call meets any failure again, and reports it.
-		c.stay, _ = c.reach(ctx)
+		c.stay, _ = c.reach(ctx, started)
 	}()
 }
 
@@ -175,7 +180,7 @@ func (c *Client) connect(ctx context.Context) (*connection, api.Handler, error) 
 		c.stay.close()
 	}
 	var err error
-	if c.stay, err = c.reach(ctx); err != nil {
+	if c.stay, err = c.reach(ctx, nil); err != nil {
 		return nil, nil, err
 	}
 	conn, err := dial(ctx, c.settings.DataDir)

@@ -26,12 +26,11 @@ const (
 )
 
 // reach returns a connection to a supervisor that is as new as this binary.
-func (c *Client) reach(ctx context.Context) (*connection, error) {
+// started, if set, delivers when one that this client has started exits.
+func (c *Client) reach(ctx context.Context, started <-chan error) (*connection, error) {
 	if err := c.settings.MakeDataDir(); err != nil {
 		return nil, err
 	}
-	// started delivers when a supervisor that was started here exits.
-	var started <-chan error
 	askedToRetire := map[probes.Identity]bool{}
 	for began := time.Now(); time.Since(began) < startLimit; {
 		conn, err := dial(ctx, c.settings.DataDir)

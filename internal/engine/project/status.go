@@ -82,7 +82,7 @@ func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, 
 		}
 		resource := p.describe(id, declared, standing)
 		if standing.PID != 0 && seen {
-			measure(&resource, table.members(p, standing.Kind, id))
+			table.measure(&resource, table.members(p, standing.Kind, id))
 		}
 		status.Resources = append(status.Resources, resource)
 	}
@@ -90,10 +90,10 @@ func (p *Project) status(file *spec.Project, ids []string, table *ProcessTable, 
 }
 
 // measure leaves the figures out if no process can be seen, as of a container in a virtual machine.
-func measure(resource *api.Resource, members []probes.Process) {
+func (t *ProcessTable) measure(resource *api.Resource, members []probes.Process) {
 	var total probes.Usage
 	for _, member := range members {
-		usage := probes.UsageOf(member.PID)
+		usage := t.table.UsageOf(member.PID)
 		total.CPU, total.Resident = total.CPU+usage.CPU, total.Resident+usage.Resident
 	}
 	if len(members) > 0 {

@@ -197,10 +197,10 @@ func (s *Store) save(next desired.State) error {
 	if s.options.Evicted.Load() {
 		return errEvicted
 	}
-	if err := s.saveAbout(); err != nil {
-		return err
-	}
-	if err := s.options.BeforeSave(); err != nil {
+	// Both wait for the disk, so they wait together.
+	referred := make(chan error, 1)
+	go func() { referred <- s.options.BeforeSave() }()
+	if err := cmp.Or(s.saveAbout(), <-referred); err != nil {
 		return err
 	}
 	next.Boot, next.Location = probes.BootID(), s.Location()
