@@ -8,30 +8,53 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// awaitExitEvent parks on a pidfd in Go's poller, which costs no thread.
-func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
-	fd, err := unix.PidfdOpen(id.PID, 0)
+// A pidfd becomes readable when its process exits. Waiting for that in Go's poller costs no thread.
+type pidfd struct {
+	*os.File
+	fd int
+}
+
+func openPidfd(pid int) (pidfd, bool) {
+	fd, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
-		return 0, false
+		return pidfd{}, false
 	}
 	if IsReserved(fd) {
 		// Polling needs no descriptor between its looks.
 		_ = unix.Close(fd)
-		return 0, false
+		return pidfd{}, false
 	}
 	_ = unix.SetNonblock(fd, true)
-	file := os.NewFile(uintptr(fd), "pidfd")
+	return pidfd{os.NewFile(uintptr(fd), "pidfd"), fd}, true
+}
+
+func (p pidfd) await() (exited bool) {
+	raw, err := p.SyscallConn()
+	return err == nil && raw.Read(isReadable) == nil
+}
+
+func awaitChildEvent(pid int) (exited bool) {
+	file, ok := openPidfd(pid)
+	if !ok {
+		return false
+	}
 	defer file.Close()
+	return file.await()
+}
+
+func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
+	file, ok := openPidfd(id.PID)
+	if !ok {
+		return 0, false
+	}
+	defer file.Close()
+
 	// Checked after the open, so the descriptor is known to name this process.
 	if now, ok := Lookup(id.PID); !ok || now.Identity != id {
 		return 0, false
 	}
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return 0, false
-	}
 	defer context.AfterFunc(ctx, func() { _ = file.SetReadDeadline(time.Now()) })()
-	if raw.Read(isReadable) != nil {
+	if !file.await() {
 		return 0, false
 	}
 	if s, err := readStat(id.PID); err == nil && s.number(statStart) == id.Start && s.has(statExitCode) {
@@ -42,7 +65,7 @@ func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 	}
 	// Already reaped: from Linux 6.15 the pidfd remembers.
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
-	if unix.IoctlPidfdInfo(fd, &info) == nil && info.Mask&unix.PIDFD_INFO_EXIT != 0 {
+	if unix.IoctlPidfdInfo(file.fd, &info) == nil && info.Mask&unix.PIDFD_INFO_EXIT != 0 {
 		return int(info.Exit_code), true
 	}
 	return 0, false

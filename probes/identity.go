@@ -66,6 +66,15 @@ func AwaitExit(ctx context.Context, id Identity) (status int, known bool, err er
 	return status, known && err == nil, err
 }
 
+// AwaitChild is AwaitExit for a child that the caller is yet to reap. Its pid
+// cannot be another's until then, which spares the looks at it.
+func AwaitChild(id Identity) (status int, known bool) {
+	if !awaitChildEvent(id.PID) {
+		status, known, _ = AwaitExit(context.Background(), id)
+	}
+	return status, known
+}
+
 // Ancestors returns the parents of pid, nearest first.
 func Ancestors(pid int) []Process {
 	var line []Process

@@ -117,6 +117,9 @@ func Variable(pid int, name string) (string, bool) {
 	return "", false
 }
 
+// awaitChildEvent has nothing quicker to offer than AwaitExit.
+func awaitChildEvent(int) (exited bool) { return false }
+
 func awaitExitEvent(ctx context.Context, id Identity) (status int, known bool) {
 	queue, err := unix.Kqueue()
 	if err != nil {

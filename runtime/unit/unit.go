@@ -175,7 +175,13 @@ func (u *Unit) watchLeader(isChild bool) {
 	}
 	go func() {
 		defer close(u.leaderGone)
-		raw, known, _ := probes.AwaitExit(context.Background(), leader)
+		var raw int
+		var known bool
+		if isChild {
+			raw, known = probes.AwaitChild(leader)
+		} else {
+			raw, known, _ = probes.AwaitExit(context.Background(), leader)
+		}
 		leaders.CompareAndDelete(leader.PID, leader)
 		if wasAlive {
 			u.vouch()

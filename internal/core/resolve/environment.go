@@ -60,22 +60,19 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 	if err != nil {
 		return Environment{}, err
 	}
-	e := Environment{
-		All:      make(map[string]string, len(fromFiles.Variables)+len(s.Caller)+len(declared.Variables)+2),
-		Declared: map[string]Value{}, Overridden: map[string]string{}, Hints: fromFiles.Hints,
+	e := Environment{All: map[string]string{}, Declared: map[string]Value{}, Overridden: map[string]string{}, Hints: fromFiles.Hints}
+	if s.Caller != nil {
+		e.All = maps.Clone(s.Caller)
 	}
-	for name, text := range fromFiles.Variables {
-		e.All[name], e.Declared[name] = text, Value{Text: text, Private: true}
-	}
-	for name, text := range s.Caller {
-		// The caller's PORT is meant for the caller.
-		if name == "PORT" {
-			continue
+	// The caller's PORT is meant for the caller.
+	delete(e.All, "PORT")
+	for name, inFile := range fromFiles.Variables {
+		if text, isGiven := e.All[name]; !isGiven {
+			e.All[name] = inFile
+		} else if text != inFile {
+			e.Overridden[name] = inFile
 		}
-		if inFile, ok := fromFiles.Variables[name]; ok && inFile != text {
-			e.Declared[name], e.Overridden[name] = Value{Text: text, Private: true}, inFile
-		}
-		e.All[name] = text
+		e.Declared[name] = Value{Text: e.All[name], Private: true}
 	}
 	var failed failures.List
 	for _, variable := range declared.Variables {
@@ -107,12 +104,30 @@ func (s *Scope) Environment(declared spec.Environment, ports map[string]int) (En
 	if err := failed.Err(); err != nil {
 		return Environment{}, err
 	}
-	for name, text := range e.All {
-		e.Masks = append(e.Masks, redact.Masks(name, text)...)
+	for name := range e.Declared {
+		e.Masks = append(e.Masks, redact.Masks(name, e.All[name])...)
+	}
+	for _, name := range s.callersSecrets() {
+		if text, isKept := e.All[name]; isKept {
+			e.Masks = append(e.Masks, redact.Masks(name, text)...)
+		}
 	}
 	slices.Sort(e.Masks)
 	e.Masks = slices.Compact(e.Masks)
 	return e, nil
+}
+
+// callersSecrets names the caller's variables that have something to hide. They are the same for every resource.
+func (s *Scope) callersSecrets() []string {
+	if s.secrets == nil {
+		s.secrets = []string{}
+		for name, text := range s.Caller {
+			if len(redact.Masks(name, text)) > 0 {
+				s.secrets = append(s.secrets, name)
+			}
+		}
+	}
+	return s.secrets
 }
 
 // EnvironmentFor is Environment, narrowed by what its resource or step needs.

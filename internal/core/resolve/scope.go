@@ -62,6 +62,8 @@ type Scope struct {
 	Confine func(scope *Scope, needs []string, declared spec.Environment, e *Environment)
 
 	files map[string]envFile
+	// secrets is nil until callersSecrets fills it.
+	secrets []string
 	// expanding guards against a reference that leads back to itself.
 	expanding map[spec.Reference]bool
 }
@@ -77,7 +79,7 @@ type Epoch struct {
 // For returns the scope as another caller sees it.
 func (s *Scope) For(caller map[string]string) *Scope {
 	other := *s
-	other.Caller, other.Remembered, other.files, other.expanding = caller, maps.Clone(s.Remembered), nil, nil
+	other.Caller, other.Remembered, other.files, other.secrets, other.expanding = caller, maps.Clone(s.Remembered), nil, nil, nil
 	return &other
 }
 
