@@ -28,15 +28,11 @@ func (r *runner) adoptAll() error {
 		return err
 	}
 	// All are found before any is adopted, which uses up descriptors.
-	found := map[*instance]bool{}
+	var found map[*instance]bool
 	var table *probes.Table
 	unreliable := probes.Reliably(func() {
-		if table, err = probes.Snapshot(); err != nil {
-			return
-		}
-		for _, rec := range records {
-			in := r.newInstance(rec)
-			found[in] = in.find(table)
+		if table, err = probes.Snapshot(); err == nil {
+			found, err = r.findAll(records, table)
 		}
 	})
 	if err := cmp.Or(err, unreliable); err != nil {
@@ -63,6 +59,24 @@ func (r *runner) adoptAll() error {
 	}
 	looks.Wait()
 	return nil
+}
+
+// findAll looks again for a unit that the table lacks. A look takes more than an
+// instant, so it can miss both a command that exits and the daemon that it has just forked.
+func (r *runner) findAll(records map[string]record, table *probes.Table) (map[*instance]bool, error) {
+	found, secondLook := map[*instance]bool{}, sync.OnceValues(probes.Snapshot)
+	for _, rec := range records {
+		seenIn := table
+		if rec.Ending == nil && len(unit.Find(r.dir, rec.Handle, rec.Launch.scope(), table).Members(table)) == 0 {
+			var err error
+			if seenIn, err = secondLook(); err != nil {
+				return nil, err
+			}
+		}
+		in := r.newInstance(rec)
+		found[in] = in.find(seenIn)
+	}
+	return found, nil
 }
 
 // readRecords returns the stored records, and one for each unit that has FIFOs or a terminal but none.
