@@ -55,6 +55,6 @@ jobs:
           (cd cmd/paddock/testdata/mcp && npm ci --include=dev --ignore-scripts && npm run prepare)
           (cd internal/ppd && npm ci --include=dev --ignore-scripts)
           (cd internal/web/dashboard/ui && npm ci --include=dev --ignore-scripts)
-          PATH="$(brew --prefix postgresql@17)/bin:$PATH" go test -v ./... | tee "$RUNNER_TEMP/output"
+          PATH="$(brew --prefix postgresql@17)/bin:$PATH" PADDOCK_TEST_SLOW=1 go test -v -timeout=30m ./... | tee "$RUNNER_TEMP/output"
           # A skip fails, but for the programs that this job does not install.
           ! grep -E '\.go:[0-9]+: missing program' "$RUNNER_TEMP/output" | grep -viE 'podman|docker|busybox|systemd|celery|gunicorn|pymemcache|certutil|valkey|mysql'

@@ -78,15 +78,10 @@ type resident struct {
 }
 
 func newFaults(t *testing.T, count map[string]int) *faults {
-	// A cluster's account must be able to enter.
-	root, err := os.MkdirTemp("", "paddock-test-")
-	must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(root) })
-	must(t, os.Chmod(root, 0o755))
 	shard := fnv.New64()
 	_, _ = shard.Write([]byte(t.Name()))
 	return &faults{
-		world: newWorldIn(t, root).in("project"), random: rand.New(rand.NewPCG(*faultSeed, shard.Sum64())),
+		world: newWorldIn(t, rootForClusters(t)).in("project"), random: rand.New(rand.NewPCG(*faultSeed, shard.Sum64())),
 		count: count, takes: map[string]time.Duration{},
 	}
 }

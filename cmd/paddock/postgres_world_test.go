@@ -22,11 +22,7 @@ func newPostgresWorld(t *testing.T, file string) *world {
 	t.Helper()
 	needPostgres(t)
 	t.Parallel()
-	root, err := os.MkdirTemp("", "paddock-test-")
-	must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(root) })
-	must(t, os.Chmod(root, 0o755))
-	w := newWorldIn(t, root)
+	w := newWorldIn(t, rootForClusters(t))
 	t.Cleanup(w.tearDown)
 	w = w.in("project")
 	w.write("paddock.yaml", file)
@@ -37,4 +33,13 @@ func newPostgresWorld(t *testing.T, file string) *world {
 func (w *world) sql(statement string, psqlArgs ...string) string {
 	w.t.Helper()
 	return strings.TrimSpace(w.run(append([]string{"exec", "--", "psql", "-XAtqc", statement}, psqlArgs...)...).stdout)
+}
+
+// rootForClusters returns a temporary folder that a cluster's account can enter, which t.TempDir's is not.
+func rootForClusters(t *testing.T) string {
+	root, err := os.MkdirTemp("", "paddock-test-")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	must(t, os.Chmod(root, 0o755))
+	return root
 }

@@ -127,8 +127,7 @@ func (s *Set) Observe() map[string]reconcile.Observed {
 	defer func() { s.observed.Store(int64(len(have))) }()
 	for name, runner := range s.byKind {
 		for _, id := range runner.IDs() {
-			if got, traced := s.observe(runner, id); traced {
-				got.Kind = cmp.Or(got.Kind, name)
+			if got, traced := s.observe(name, runner, id); traced {
 				have[id] = got
 			}
 		}
@@ -139,22 +138,22 @@ func (s *Set) Observe() map[string]reconcile.Observed {
 // ObserveOne is Observe for one id.
 func (s *Set) ObserveOne(id string) (reconcile.Observed, bool) {
 	for name, runner := range s.byKind {
-		if got, traced := s.observe(runner, id); traced {
-			got.Kind = cmp.Or(got.Kind, name)
+		if got, traced := s.observe(name, runner, id); traced {
 			return got, true
 		}
 	}
 	return reconcile.Observed{}, false
 }
 
-func (s *Set) observe(runner kind.Runner, id string) (got reconcile.Observed, traced bool) {
+func (s *Set) observe(kindName string, runner kind.Runner, id string) (got reconcile.Observed, traced bool) {
 	err := s.Guard(id, func() error {
 		got, traced = runner.Observe(id)
 		return nil
 	})
 	if err != nil {
-		return reconcile.Observed{State: reconcile.Unhealthy, Reason: err.Error(), Live: true, Unseen: true}, true
+		return reconcile.Observed{Kind: kindName, State: reconcile.Unhealthy, Reason: err.Error(), Live: true, Unseen: true}, true
 	}
+	got.Kind = cmp.Or(got.Kind, kindName)
 	if reason, isBroken := s.broken.Load(id); isBroken && got.State != reconcile.Stopping {
 		got.State, got.Reason, got.RetryAt, got.Unfinished = reconcile.Crashed, reason.(string), time.Time{}, false
 	}
