@@ -29,6 +29,8 @@ type scan struct {
 	since   int64  // Unix nanoseconds
 	stream  Stream // empty for both
 	styled  bool   // whether to load colours
+	// mostReadAhead bounds the bytes that are loaded of one resource.
+	mostReadAhead int
 }
 
 func (s scan) wanted(r record) bool {
@@ -56,7 +58,7 @@ func (s scan) batches() iter.Seq2[scanned, error] {
 		for err == nil && queue.Len() > 0 {
 			c := queue.cursors[0]
 			if len(c.loaded) == 0 {
-				c.readAhead = min(max(2*c.readAhead, firstReadAhead), totalReadAhead/queue.Len()+1)
+				c.readAhead = min(max(2*c.readAhead, firstReadAhead), totalReadAhead/queue.Len()+1, s.mostReadAhead)
 				err = s.load(c, true)
 			} else {
 				next := scanned{c.id, c.loaded[0]}

@@ -17,6 +17,9 @@ const (
 	emitBytes   = 256 << 10
 )
 
+// followBytes bounds what a follower reads ahead of one resource, and emits at once. There may be many, and they stay.
+const followBytes = 64 << 10
+
 // Read passes the lines that q selects to emit, in sequence order and a few at
 // a time, and stops at the first error from emit. Emit may keep the slice.
 //
@@ -79,10 +82,19 @@ func (s *Store) newReader(q Query, emit func([]Entry) error) (*reader, error) {
 
 func (r *reader) scan(ids []string, from, until uint64) scan {
 	s := scan{store: r.store, project: r.query.Project, ids: ids, from: from, until: until, stream: r.query.Stream, styled: r.query.Styled}
+	s.mostReadAhead = r.limit(totalReadAhead)
 	if epoch := time.Unix(0, 0); r.query.Since.After(epoch) {
 		s.since = int64(r.query.Since.Sub(epoch)) // saturates, unlike UnixNano
 	}
 	return s
+}
+
+// limit returns a number of bytes that the reader may hold, which is less for a follower.
+func (r *reader) limit(usual int) int {
+	if r.query.Follow {
+		return followBytes
+	}
+	return usual
 }
 
 // readStored emits the lines that were there when it was called.
@@ -214,7 +226,7 @@ func (r *reader) sendBatch(b scanned, from uint64) error {
 	}
 	delete(r.inGap, b.id)
 	// Messages share the memory of their whole batch.
-	if r.entriesBytes += len(b.text); r.entriesBytes >= emitBytes {
+	if r.entriesBytes += len(b.text); r.entriesBytes >= r.limit(emitBytes) {
 		return r.flush()
 	}
 	return nil
