@@ -49,11 +49,27 @@ func (r *Resolver) isFixed(port int) bool {
 // isTaken reports whether someone listens on a port, other than the resource
 // itself or one that is on its way out. A look that failed does not mean free.
 func (r *Resolver) isTaken(id string, port int) bool {
-	if listeners, err := probes.Listeners(port); err == nil && len(listeners) == 0 {
+	if r.isSilent(port) {
 		return false
 	}
 	holder := ports.HolderOf(r.Observed(), port)
 	return holder == "" || holder != id && (r.state.IsWanted(holder) || r.state.Kept[holder])
+}
+
+// isSilent reports whether nobody listened on a port when the resolver first asked. One look
+// serves for all ports, since a look at one costs as much.
+func (r *Resolver) isSilent(port int) bool {
+	if r.listening == nil {
+		listeners, err := probes.Listeners(0)
+		if err != nil {
+			return false
+		}
+		r.listening = map[int]bool{}
+		for _, listener := range listeners {
+			r.listening[listener.Port] = true
+		}
+	}
+	return !r.listening[port]
 }
 
 // isGivenUp reports whether a port's holder is about to restart on another.
@@ -99,6 +115,8 @@ func (r *Resolver) SecurePorts(definition kind.Definition) (moves []string, err 
 		} else if len(listeners) == 0 {
 			continue
 		}
+		// An earlier look may be from before this stranger came.
+		r.listening = nil
 		renewed, err := r.lease(definition.Resource, port)
 		if err != nil {
 			return moves, err

@@ -48,6 +48,7 @@ type Resolver struct {
 	confiners map[string]bool
 	have      map[string]reconcile.Observed
 	fixed     map[int]bool
+	listening map[int]bool
 }
 
 // Resolver may add to state.Remembered, so that must be a copy. New leases go into table.
