@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -298,4 +299,26 @@ func (w *world) quiesce(prefix string, act func()) {
 	})
 	act()
 	must(w.t, unit.Signal(printer.Identity, syscall.SIGCONT))
+}
+
+func TestAServerThatAnUnseenCrashLeftIsNeitherDoubledNorLeaked(t *testing.T) {
+	w := newWorld(t, "processes:\n  app: {command: fixture serve & sleep 600; exit 1, port: auto}\n")
+	w.run("up", "-d")
+	server := w.awaitProcess("fixture serve")
+	shell, _ := probes.Lookup(w.pid("app"))
+	sleep := w.awaitProcess("sleep 600")
+	w.killSupervisor()
+	kill(shell, sleep)
+	// Until pid 1 reaps the shell, which some never do, its exit code can still be read.
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+	defer cancel()
+	isUnseen := probes.Poll(ctx, func() bool { now, _ := probes.Lookup(shell.PID); return now.Identity != shell.Identity }) == nil
+
+	w.run("up", "-d")
+	if isUnseen {
+		equal(t, "the pid that stands for the process", w.pid("app"), server.PID)
+	}
+	w.awaitProcess("fixture serve")
+	w.run("stop", "app")
+	equal(t, "servers left", len(w.processes("fixture serve")), 0)
 }

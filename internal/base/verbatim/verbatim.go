@@ -70,7 +70,8 @@ func (l *List) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Texts is a List that is written in a third of the time, for what is stored at each start.
+// Texts is a List for what is stored at each start. It is quicker to write, since
+// encoding/json reads the result of MarshalJSON through again, and not that of MarshalText.
 type Texts []variable
 
 type variable string
