@@ -305,3 +305,25 @@ func TestAStopWorksWithFewDescriptors(t *testing.T) {
 	}
 	equal(t, "processes left", len(w.processes("sleep")), 0)
 }
+
+func TestADaemonThatDetachesDuringItsStopIsStoppedToo(t *testing.T) {
+	need(t, "setsid")
+	w := newWorld(t, shellProcess("exec sh wrapper.sh", "port: auto"))
+	w.write("wrapper.sh", `
+detach() {
+  trap '' TERM
+  (setsid sh -c 'touch detached; sleep 0.3; exec fixture serve' >/dev/null 2>&1 &)
+  until [ -e detached ]; do sleep 0.01; done
+  exit
+}
+trap detach TERM
+touch trapping
+while :; do sleep 0.05; done
+`)
+	up := w.start("paddock", "up", "-d")
+	w.eventually("its trap is set", func() bool { return exists(w.path("trapping")) })
+	lacks(t, w.run("stop", "app").all(), "left running")
+	equal(t, "it has detached", exists(w.path("detached")), true)
+	equal(t, "servers left", len(w.processes("fixture serve"))+len(w.processes("sh -c touch")), 0)
+	up.wait()
+}

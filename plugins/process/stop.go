@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -53,8 +54,10 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	if err := in.awaitLeftoverStopCommand(); err != nil {
 		return false, err
 	}
-	if in.record.Get().ReadyAt.IsZero() {
-		in.unit.AwaitBinding()
+	wasReady := !in.record.Get().ReadyAt.IsZero()
+	var awaited []probes.Process
+	if !wasReady {
+		awaited = in.unit.AwaitBinding()
 	}
 	l := in.record.Get().Launch
 	policy := unit.StopPolicy{
@@ -87,6 +90,12 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 		}
 	}
 	left, err := in.unit.Stop(ctx, policy)
+	if err == nil && !wasReady && hasNewcomer(left, awaited) {
+		// One that has detached during the stop gets its time to bind too.
+		in.unit.AwaitBinding()
+		policy.Ask = nil
+		left, err = in.unit.Stop(ctx, policy)
+	}
 	if err == nil && in.remove != nil {
 		// Only now can the client make nothing more.
 		err = in.remove(ctx, in.id)
@@ -96,6 +105,12 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	}
 	in.unit.Drain()
 	return unanswered, err
+}
+
+func hasNewcomer(now, before []probes.Process) bool {
+	return slices.ContainsFunc(now, func(p probes.Process) bool {
+		return !slices.ContainsFunc(before, func(earlier probes.Process) bool { return earlier.Identity == p.Identity })
+	})
 }
 
 // runStopCommand is not cut short by force, since no signal reaches a container.

@@ -35,22 +35,24 @@ func awaitReaping(killed []probes.Process) {
 
 // AwaitBinding gives a daemon that has only just detached the time to bind a
 // declared port, which shows that it belongs. Call it before stopping a unit that was never ready.
-func (u *Unit) AwaitBinding() {
+// It returns the processes that are still detached.
+func (u *Unit) AwaitBinding() (detached []probes.Process) {
 	u.mu.Lock()
 	scope := u.scope
 	u.mu.Unlock()
 	if len(scope.Ports) == 0 || scope.SessionOnly || scope.Daemons {
-		return
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), bindPatience)
 	defer cancel()
 	_ = probes.Poll(ctx, func() bool {
 		found, err := u.confirmedLook()
-		if err != nil || len(found.detached) == 0 {
+		if detached = found.detached; err != nil || len(detached) == 0 {
 			return true
 		}
 		// If the ports cannot be read, the wait goes on.
 		holders, _ := portHolders(scope.Ports, found.members)
 		return len(holders) > 0
 	})
+	return detached
 }
