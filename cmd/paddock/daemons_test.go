@@ -307,12 +307,13 @@ func TestAStopWorksWithFewDescriptors(t *testing.T) {
 }
 
 func TestADaemonThatDetachesDuringItsStopIsStoppedToo(t *testing.T) {
+	needTags(t)
 	need(t, "setsid")
 	w := newWorld(t, shellProcess("exec sh wrapper.sh", "port: auto"))
 	w.write("wrapper.sh", `
 detach() {
   trap '' TERM
-  (setsid sh -c 'touch detached; sleep 0.3; exec fixture serve' >/dev/null 2>&1 &)
+  (setsid sh -c 'touch detached; sleep 0.2; exec fixture serve' >/dev/null 2>&1 &)
   until [ -e detached ]; do sleep 0.01; done
   exit
 }
