@@ -32,31 +32,27 @@ func newDisk(root string, maxBytes int64, seq *sequence, lock sync.Locker) *disk
 	return &disk{root: root, maxBytes: maxBytes, sequence: seq, lock: lock, open: map[resource]*appender{}}
 }
 
-func (d *disk) append(r resource, next batch) (record, error) {
+func (d *disk) append(r resource, lines batch) (int, error) {
 	a, err := d.appenderFor(r)
 	if err != nil {
-		return record{}, err
+		return 0, err
 	}
-	fitting := firstLines(next.text, d.maxBytes-a.textSize)
+	fitting := firstLines(lines.text, d.maxBytes-a.textSize)
 	// Very short batches fill the index before the text.
 	if a.textSize > 0 && (a.textSize+int64(len(fitting)) > d.maxBytes || a.indexSize+recordSize > d.maxBytes || a.colourSize >= d.maxBytes) {
 		if a, err = d.rotate(r, a); err != nil {
-			return record{}, err
+			return 0, err
 		}
-		fitting = firstLines(next.text, d.maxBytes)
+		fitting = firstLines(lines.text, d.maxBytes)
 	}
-	next = next.part(0, len(fitting))
-	next.record = next.describing(fitting, a.textSize)
-	next.seq = d.sequence.take(next.lines)
-	next.coloured = len(next.colours) > 0 && a.writeColours(next) == nil
-	if err := a.write(next.record, fitting); err != nil {
+	if err := a.write(lines.part(0, len(fitting)), d.sequence); err != nil {
 		d.closeLog(r)
-		return record{}, err
+		return 0, err
 	}
 	if a.holdsReserved {
 		d.closeLog(r)
 	}
-	return next.record, nil
+	return len(fitting), nil
 }
 
 func (d *disk) appenderFor(r resource) (*appender, error) {
@@ -215,10 +211,19 @@ func (a *appender) writeColours(b batch) error {
 }
 
 // write adds the text first, so that a crash leaves text to index and never a record without text.
-func (a *appender) write(r record, text []byte) error {
-	_, err := a.text.Write(text)
+// It adds all the pieces at once, since a filesystem takes one large write faster than several small ones.
+func (a *appender) write(lines batch, numbers *sequence) error {
+	index := make([]byte, 0, recordSize)
+	offset, endSeq := a.textSize, a.endSeq
+	for next := range lines.pieces() {
+		next.record = next.describing(next.text, offset)
+		next.seq = numbers.take(next.lines)
+		next.coloured = len(next.colours) > 0 && a.writeColours(next) == nil
+		index, offset, endSeq = next.appendTo(index), next.endOffset(), next.endSeq()
+	}
+	_, err := a.text.Write(lines.text)
 	if err == nil {
-		_, err = a.index.Write(r.appendTo(make([]byte, 0, recordSize)))
+		_, err = a.index.Write(index)
 	}
 	if err != nil {
 		// Take back a partial write. Should that fail, the next open repairs it.
@@ -226,6 +231,6 @@ func (a *appender) write(r record, text []byte) error {
 		_ = a.index.Truncate(a.indexSize)
 		return err
 	}
-	a.textSize, a.indexSize, a.endSeq = r.endOffset(), a.indexSize+recordSize, r.endSeq()
+	a.textSize, a.indexSize, a.endSeq = offset, a.indexSize+int64(len(index)), endSeq
 	return nil
 }

@@ -6,18 +6,6 @@ import (
 	"slices"
 )
 
-// A batch is a record together with its lines. The text is never changed in place.
-type batch struct {
-	record
-	text    []byte
-	colours colours
-}
-
-// part returns the bytes [start, end) of b, under the same record.
-func (b batch) part(start, end int) batch {
-	return batch{b.record, b.text[start:end], b.colours.within(start, end)}
-}
-
 // memory is the backend that keeps the last lines of each resource and no files.
 type memory struct {
 	maxLines int
@@ -29,21 +17,23 @@ func newMemory(maxLines int, seq *sequence) *memory {
 	return &memory{maxLines: maxLines, sequence: seq, logs: map[resource]*recentLines{}}
 }
 
-func (m *memory) append(r resource, next batch) (record, error) {
+func (m *memory) append(r resource, lines batch) (int, error) {
 	log := m.logs[r]
 	if log == nil {
 		if err := r.check(); err != nil {
-			return record{}, err
+			return 0, err
 		}
 		log = &recentLines{}
 		m.logs[r] = log
 	}
-	next.record = next.describing(next.text, 0)
-	next.seq = m.sequence.take(next.lines)
-	log.batches = append(log.batches, batch{next.record, bytes.Clone(next.text), slices.Clone(next.colours)})
-	log.lines += int(next.lines)
+	for next := range lines.pieces() {
+		next.record = next.describing(next.text, 0)
+		next.seq = m.sequence.take(next.lines)
+		log.batches = append(log.batches, batch{next.record, bytes.Clone(next.text), slices.Clone(next.colours)})
+		log.lines += int(next.lines)
+	}
 	log.trimTo(m.maxLines)
-	return next.record, nil
+	return len(lines.text), nil
 }
 
 func (m *memory) view(r resource) (view, error) {

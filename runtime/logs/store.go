@@ -43,9 +43,9 @@ type Options struct {
 
 // A backend holds the lines of every resource. The store's lock guards it.
 type backend interface {
-	// append stores the first lines of a batch, at least one, under the next
-	// sequence numbers, and returns its record filled in for them.
-	append(r resource, next batch) (record, error)
+	// append stores the first of some lines, at least one, under the next
+	// sequence numbers, and returns how many bytes those are.
+	append(r resource, lines batch) (stored int, err error)
 	view(r resource) (view, error)
 	ids(project string) ([]string, error)
 	// release gives up whatever is held for a project, short of its files.
@@ -206,7 +206,7 @@ func (s *Store) append(r resource, lines batch) {
 	lines.time = time.Now().UnixNano()
 	for start := 0; start < len(lines.text); {
 		lines.afterGap = s.lostLines[r]
-		stored, err := s.backend.append(r, lines.part(start, start+len(firstLines(lines.text[start:], maxBatchBytes))))
+		stored, err := s.backend.append(r, lines.part(start, len(lines.text)))
 		if err != nil {
 			s.lostLines[r] = true
 			s.failure = fmt.Errorf("cannot write the log of %q, so its output is dropped: %w", r.id, err)
@@ -214,7 +214,7 @@ func (s *Store) append(r resource, lines batch) {
 		}
 		delete(s.lostLines, r)
 		s.failure = s.sequence.failure
-		start += int(stored.size)
+		start += stored
 	}
 }
 

@@ -173,6 +173,37 @@ func TestFullDiskDropsOutputAndRecovers(t *testing.T) {
 	}
 }
 
+func TestALargeWriteIsStoredInPiecesThatReadAsOne(t *testing.T) {
+	const lines = 12_000
+	var raw strings.Builder
+	want := []string{"<gap>"}
+	for i := range lines {
+		fmt.Fprintf(&raw, "\x1b[31mline %010d\n", i)
+		want = append(want, fmt.Sprintf("line %010d", i))
+	}
+	for _, persist := range []bool{true, false} {
+		s := openAt(t, tempDir(t), Options{Persist: persist, MemoryLines: lines})
+		s.lostLines[resource{project, "api"}] = true
+		say(t, s, "api", raw.String())
+
+		got := read(t, s, Query{Tail: -1, Styled: true})
+		wantMessages(t, got, want...)
+		for i, e := range got[1:] {
+			if e.Seq != uint64(firstSeq+i) || e.Styled != "\x1b[0;31m"+e.Message+sgrReset {
+				t.Fatalf("with Persist %t, line %d is %+v", persist, i, e)
+			}
+		}
+		v, err := s.view(resource{project, "api"})
+		must(t, err)
+		for i := range v.count() {
+			if r, _ := v.record(i); r.size > maxBatchBytes {
+				t.Errorf("with Persist %t, a reader must load %d bytes for one line", persist, r.size)
+			}
+		}
+		v.close()
+	}
+}
+
 func TestWriterForABadIDStoresNothing(t *testing.T) {
 	s := openPersistent(t)
 	say(t, s, "../api", "text\n")

@@ -7,10 +7,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const readSize = 64 << 10
+const (
+	// readSize is all that a FIFO holds at first.
+	readSize = 64 << 10
+	// A busy FIFO is read in larger pieces, each of which costs a wake-up of its writer and a write to the log.
+	busyReadSize = 256 << 10
+)
 
 // Buffers are shared, so that a quiet unit holds none.
-var buffers = sync.Pool{New: func() any { return new([readSize]byte) }}
+var buffers, busyBuffers = poolOf(readSize), poolOf(busyReadSize)
+
+func poolOf(size int) *sync.Pool {
+	return &sync.Pool{New: func() any { return new(make([]byte, size)) }}
+}
 
 // A pump moves one stream of output to its sink until the last writer is gone.
 type pump struct {
@@ -43,10 +52,15 @@ func (p *pump) move() (more, ended bool) {
 	if p.ended {
 		return false, true
 	}
-	buffer := buffers.Get().(*[readSize]byte)
-	defer buffers.Put(buffer)
+	pool := buffers
+	if p.enlarged {
+		pool = busyBuffers
+	}
+	borrowed := pool.Get().(*[]byte)
+	defer pool.Put(borrowed)
+	buffer := *borrowed
 	if p.vital != nil && p.vital() {
-		if n := peek(p.fd, buffer[:]); n > 0 {
+		if n := peek(p.fd, buffer); n > 0 {
 			_, _ = p.sink.Write(buffer[:n])
 			_, _ = unix.Read(p.fd, buffer[:n])
 			return true, false
@@ -54,7 +68,7 @@ func (p *pump) move() (more, ended bool) {
 			return false, false
 		}
 	}
-	n, err := unix.Read(p.fd, buffer[:])
+	n, err := unix.Read(p.fd, buffer)
 	switch {
 	case n > 0:
 		// The kernel caps a user's pipe memory, so only a busy FIFO gets more.
