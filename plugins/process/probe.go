@@ -135,6 +135,8 @@ func (in *instance) keepProbing(ctx context.Context) {
 			pace = 500 * time.Millisecond
 		case passed:
 			pace = min(max(time.Since(since)/2, time.Second), slowestPace)
+		case mayBeAboutToListen(err, since) && pauseBriefly():
+			continue
 		}
 		in.pause(ctx, pace)
 	}
@@ -203,15 +205,6 @@ func (in *instance) awaitJobReady(ctx context.Context) error {
 		in.pause(ctx, max(l.Policy.Interval, probes.Pace(time.Since(began))))
 	}
 	return ctx.Err()
-}
-
-func (in *instance) pause(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-in.logProbe.news():
-	case <-in.probeNow:
-	case <-time.After(duration):
-	}
 }
 
 // check probes once, and makes sure that the answer came from this unit. Unless
