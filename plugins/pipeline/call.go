@@ -43,7 +43,7 @@ func (c *Call) prepare(ctx context.Context, step spec.Step, output io.Writer) er
 		return fmt.Errorf("its dir %s is not a folder; create it, or correct `dir`", resolved.Dir)
 	}
 	c.With, c.Dir, c.Env, c.args = resolved.With, resolved.Dir, c.runner.environment(resolved), resolved.Args
-	c.recorder = newRecorder(output, resolved.Masks)
+	c.recorder = newRecorder(output, resolved.Masks.Strings())
 	c.Output = c.recorder
 	// Colours and prompts need the terminal itself, which leaves no way to mask.
 	if file, ok := output.(*os.File); ok && len(resolved.Masks) == 0 && term.IsTerminal(int(file.Fd())) {

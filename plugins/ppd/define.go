@@ -48,7 +48,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	}
 	d := resource.DevDaemon
 	l := launch{
-		Project: scope.Location.Path, Env: environment.All, Masks: environment.Masks,
+		Project: scope.Location.Path, Env: environment.All, Masks: verbatim.ListOf(environment.Masks),
 		Home: r.home(scope, resource.ID), Port: ports[""], FakeAgent: d.FakeAgent, KeepHome: d.KeepHome,
 	}
 	fields, err := kind.ResolveFields(Kind{}, scope, resource)

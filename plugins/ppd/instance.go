@@ -62,7 +62,7 @@ func (r *runner) follow(id string, rec record, running daemon.Record) *instance 
 	}
 	in := &instance{
 		host: r.host, id: id, daemon: running, record: kind.NewRecord(r.host, r.dir, id, rec),
-		log: r.host.FollowLog(id, logs.Stdout, rec.Launch.Masks), done: make(chan struct{}),
+		log: r.host.FollowLog(id, logs.Stdout, rec.Launch.Masks.Strings()), done: make(chan struct{}),
 	}
 	in.ctx, in.cancel = context.WithCancel(context.Background())
 	r.Put(id, in)

@@ -187,9 +187,9 @@ func (in *instance) lookOnce() {
 		if err := in.check(ctx, l, true); err == nil {
 			rec.Now.Health = reconcile.Ready
 		} else if rec.ReadyAt.IsZero() {
-			rec.Now.Reason = redact.Values(err.Error(), l.Masks)
+			rec.Now.Reason = redact.Values(err.Error(), l.Masks.Strings())
 		} else {
-			rec.Now.Health, rec.Now.Reason = reconcile.Unhealthy, redact.Values(err.Error(), l.Masks)
+			rec.Now.Health, rec.Now.Reason = reconcile.Unhealthy, redact.Values(err.Error(), l.Masks.Strings())
 		}
 	}
 	in.record.Set(func(stored *record) { *stored = rec })

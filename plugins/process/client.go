@@ -43,7 +43,7 @@ func OpenClients(host kind.Host, dir string, remove func(ctx context.Context, id
 func NewClient(scope *resolve.Scope, p *spec.Process, ports map[string]int) (Client, error) {
 	d := &definer{scope: scope}
 	l := launch{Client: true, Job: p.Once, TTY: p.TTY, Ports: ports, Policy: d.policy(p, ports[""])}
-	l.Policy.SessionOnly, l.Policy.StopGrace, l.Masks = true, 5*time.Second, d.masks
+	l.Policy.SessionOnly, l.Policy.StopGrace, l.Masks = true, 5*time.Second, verbatim.ListOf(d.masks)
 	return Client{l}, d.failed.Err()
 }
 
@@ -52,7 +52,7 @@ func (c Client) Define(definition kind.Definition, command unit.Command, probeAr
 	l := c.launch
 	// Whatever the command starts, such as a resolver that serves every container, is not the unit's.
 	l.Args = append([]string{"/usr/bin/env", unit.MarkerVariable + "=" + unit.NoUnit}, command.Args...)
-	l.Repo, l.Dir, l.Env, l.Masks = command.Dir, command.Dir, verbatim.TextsOf(command.Env), slices.Concat(l.Masks, masks)
+	l.Repo, l.Dir, l.Env, l.Masks = command.Dir, command.Dir, verbatim.ListOf(command.Env), slices.Concat(l.Masks, verbatim.ListOf(masks))
 	if len(probeArgs) > 0 {
 		l.Policy.Probe = probe{Exec: probeArgs}
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 
 	"github.com/paddock-run/paddock/internal/base/disk"
@@ -161,7 +160,7 @@ func (h dataHome) copyErrand() unit.Errand {
 }
 
 func (r *runner) copyByCommand(ctx context.Context, id string, l launch, s source, to string) error {
-	variables, masks := resolve.Variables(l.Env.Strings()), slices.Clone(l.Masks)
+	variables, masks := resolve.Variables(l.Env.Strings()), l.Masks.Strings()
 	for name, field := range map[string]string{"URL": "url", "PORT": "port", "USER": "user", "PASSWORD": "password", "DATA_DIR": "data"} {
 		// One with no port has no url either.
 		if value, err := s.runner.Refer(s.Scope, s.Resource, spec.Reference{Field: field}); err == nil {

@@ -24,12 +24,12 @@ import (
 // unit, so that any supervisor can probe and stop it with no file at hand.
 type launch struct {
 	// Args is empty for something that is run elsewhere.
-	Args  []string       `json:"args,omitempty"`
-	Repo  string         `json:"repo,omitempty"`
-	Dir   string         `json:"dir,omitempty"`
-	Env   verbatim.Texts `json:"env,omitempty"`
-	Masks verbatim.List  `json:"masks,omitempty"`
-	Job   bool           `json:"job,omitempty"`
+	Args  []string      `json:"args,omitempty"`
+	Repo  string        `json:"repo,omitempty"`
+	Dir   string        `json:"dir,omitempty"`
+	Env   verbatim.List `json:"env,omitempty"`
+	Masks verbatim.List `json:"masks,omitempty"`
+	Job   bool          `json:"job,omitempty"`
 	// HasInputs makes a finished job outlast `down`.
 	HasInputs bool           `json:"has_inputs,omitempty"`
 	TTY       bool           `json:"tty,omitempty"`
@@ -105,7 +105,7 @@ func (r *runner) Define(scope *resolve.Scope, resource *spec.Resource) (kind.Def
 	}
 	l.Args = d.command(p.Command)
 	l.Policy = d.policy(p, ports[""])
-	l.Masks = d.masks
+	l.Masks = verbatim.ListOf(d.masks)
 	l.Daemon = p.Daemon
 	if l.HasInputs && d.failed.Err() == nil {
 		d.inputs(resource, l.Repo)
@@ -164,7 +164,7 @@ func (d *definer) environment(resource *spec.Resource, l *launch) {
 	if _, declared := environment.Declared["PWD"]; !declared {
 		environment.All["PWD"] = l.Dir
 	}
-	l.Env = verbatim.TextsOf(environment.List())
+	l.Env = verbatim.ListOf(environment.List())
 }
 
 func (d *definer) policy(p *spec.Process, port int) policy {
@@ -219,7 +219,7 @@ func (*runner) Obstacle(definition kind.Definition) error {
 		return err
 	}
 	if _, err := l.command(l.Args).Program(); err != nil {
-		return errors.New(redact.Values(err.Error(), l.Masks))
+		return errors.New(redact.Values(err.Error(), l.Masks.Strings()))
 	}
 	return nil
 }

@@ -129,7 +129,7 @@ func (in *instance) output() unit.Output {
 }
 
 func (in *instance) logWriter(stream logs.Stream) *logs.Writer {
-	return in.host.Logs.Writer(in.host.Project, in.id, stream, logs.WriterOptions{Masks: in.record.Get().Launch.Masks, OnLines: in.logProbe.scan})
+	return in.host.Logs.Writer(in.host.Project, in.id, stream, logs.WriterOptions{Masks: in.record.Get().Launch.Masks.Strings(), OnLines: in.logProbe.scan})
 }
 
 func (in *instance) update(definition kind.Definition) {

@@ -168,7 +168,7 @@ func (in *instance) hasMembers() bool {
 func (in *instance) setHealth(health reconcile.State, reason string) {
 	rec := in.record.Get()
 	if reason != "" {
-		reason = redact.Values(reason, rec.Launch.Masks)
+		reason = redact.Values(reason, rec.Launch.Masks.Strings())
 	}
 	if rec.Now.Health == health && rec.Now.Reason == reason {
 		return

@@ -78,7 +78,7 @@ func labelled(label string, err error) error {
 func runProbe(ctx context.Context, errand unit.Errand, l launch) error {
 	var output tail
 	err := errand.Run(ctx, l.command(l.Policy.Probe.Exec), &output)
-	if line := output.lastLine(l.Masks); err != nil && line != "" {
+	if line := output.lastLine(l.Masks.Strings()); err != nil && line != "" {
 		return fmt.Errorf("%w: %s", err, line)
 	}
 	return err

@@ -147,7 +147,7 @@ func (r *runner) Forget(id string) error {
 // Secrets returns the values to hide wherever a process's own text is shown.
 func (r *runner) Secrets(id string) []string {
 	if in := r.Get(id); in != nil {
-		return in.record.Get().Launch.Masks
+		return in.record.Get().Launch.Masks.Strings()
 	}
 	return nil
 }

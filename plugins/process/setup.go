@@ -59,7 +59,7 @@ func (r *runner) prepareData(ctx context.Context, definition kind.Definition) er
 			return nil
 		}
 		r.host.Notify(id, "setting up its data")
-		return r.runFiller(ctx, id, "setup", home.setupErrand(), l.command(l.data.setup), l.Masks)
+		return r.runFiller(ctx, id, "setup", home.setupErrand(), l.command(l.data.setup), l.Masks.Strings())
 	})
 }
 

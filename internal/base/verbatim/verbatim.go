@@ -49,52 +49,26 @@ func (m *Map) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// A List holds NAME=value entries.
-type List []string
+// A List holds texts, such as NAME=value entries. They are encoded once, as
+// it is made, since a process's record is written several times at each start.
+type List []encodedText
 
-// MarshalJSON implements json.Marshaler.
-func (l List) MarshalJSON() ([]byte, error) {
-	encoded := make([]string, len(l))
-	for i, entry := range l {
-		encoded[i] = encode(entry)
+type encodedText string
+
+// ListOf returns a List of the texts.
+func ListOf(texts []string) List {
+	list := make(List, len(texts))
+	for i, text := range texts {
+		list[i] = encodedText(encode(text))
 	}
-	return json.Marshal(encoded)
+	return list
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (l *List) UnmarshalJSON(data []byte) error {
-	err := json.Unmarshal(data, (*[]string)(l))
-	for i, entry := range *l {
-		(*l)[i] = decode(entry)
+// Strings undoes ListOf.
+func (l List) Strings() []string {
+	texts := make([]string, len(l))
+	for i, text := range l {
+		texts[i] = decode(string(text))
 	}
-	return err
-}
-
-// Texts is a List for what is stored at each start. It is quicker to write, since
-// encoding/json reads the result of MarshalJSON through again, and not that of MarshalText.
-type Texts []variable
-
-type variable string
-
-// TextsOf converts a list.
-func TextsOf(list []string) Texts { return convert[variable](list) }
-
-// Strings undoes TextsOf.
-func (t Texts) Strings() []string { return convert[string](t) }
-
-func convert[To, From ~string](list []From) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = To(item)
-	}
-	return converted
-}
-
-// MarshalText implements encoding.TextMarshaler.
-func (v variable) MarshalText() ([]byte, error) { return []byte(encode(string(v))), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (v *variable) UnmarshalText(data []byte) error {
-	*v = variable(decode(string(data)))
-	return nil
+	return texts
 }

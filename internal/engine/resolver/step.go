@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/paddock-run/paddock/internal/base/failures"
+	"github.com/paddock-run/paddock/internal/base/verbatim"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/resolve"
 	"github.com/paddock-run/paddock/internal/engine/runners"
@@ -15,7 +16,7 @@ func (r *Resolver) Step(step spec.Step) (api.ResolvedStep, error) {
 	var failed failures.List
 	environment, err := runners.Try(r.project.Runners, "", func() (resolve.Environment, error) { return r.stepEnvironment(step) })
 	failed.Add(err)
-	resolved := api.ResolvedStep{Env: environment.All, Masks: environment.Masks, Outside: map[string]string{}}
+	resolved := api.ResolvedStep{Env: environment.All, Masks: verbatim.ListOf(environment.Masks), Outside: map[string]string{}}
 	for name, value := range environment.Declared {
 		if value.Private {
 			resolved.Outside[name] = environment.All[name]
@@ -24,7 +25,7 @@ func (r *Resolver) Step(step spec.Step) (api.ResolvedStep, error) {
 	expand := func(template spec.Template) string {
 		value, err := r.Scope.Expand(template)
 		failed.Add(err)
-		resolved.Masks = append(resolved.Masks, value.Masks...)
+		resolved.Masks = append(resolved.Masks, verbatim.ListOf(value.Masks)...)
 		if value.Private {
 			resolved.Outside[string(template)] = value.Text
 		}
