@@ -68,11 +68,10 @@ func AwaitExit(ctx context.Context, id Identity) (status int, known bool, err er
 
 // AwaitChild is AwaitExit for a child that the caller is yet to reap. Its pid
 // cannot be another's until then, which spares the looks at it.
-func AwaitChild(id Identity) (status int, known bool) {
+func AwaitChild(id Identity) {
 	if !awaitChildEvent(id.PID) {
-		status, known, _ = AwaitExit(context.Background(), id)
+		_, _, _ = AwaitExit(context.Background(), id)
 	}
-	return status, known
 }
 
 // Ancestors returns the parents of pid, nearest first.

@@ -61,20 +61,15 @@ func (r *runner) adoptAll() error {
 	return nil
 }
 
-// findAll looks again for a unit that the table lacks. A look takes more than an
-// instant, so it can miss both a command that exits and the daemon that it has just forked.
-func (r *runner) findAll(records map[string]record, table *probes.Table) (map[*instance]bool, error) {
-	found, secondLook := map[*instance]bool{}, sync.OnceValues(probes.Snapshot)
+// findAll returns an instance for each record, and whether that record still means anything.
+func (r *runner) findAll(records map[string]record, table *probes.Table) (found map[*instance]bool, err error) {
+	found = map[*instance]bool{}
+	secondLook := sync.OnceValues(probes.Snapshot)
 	for _, rec := range records {
-		seenIn := table
-		if rec.Ending == nil && len(unit.Find(r.dir, rec.Handle, rec.Launch.scope(), table).Members(table)) == 0 {
-			var err error
-			if seenIn, err = secondLook(); err != nil {
-				return nil, err
-			}
-		}
 		in := r.newInstance(rec)
-		found[in] = in.find(seenIn)
+		if found[in], err = in.find(table, secondLook); err != nil {
+			return nil, err
+		}
 	}
 	return found, nil
 }
@@ -107,18 +102,27 @@ func (r *runner) readRecords() (map[string]record, error) {
 }
 
 // find looks for the unit, and reports whether the record still means anything.
-func (in *instance) find(table *probes.Table) bool {
+func (in *instance) find(table *probes.Table, secondLook func() (*probes.Table, error)) (matters bool, err error) {
 	rec := in.record.Get()
 	if len(rec.Launch.Args) == 0 {
-		return rec.Boot == probes.BootID()
+		return rec.Boot == probes.BootID(), nil
 	}
 	in.unit = unit.Find(in.dir, rec.Handle, rec.Launch.scope(), table)
 	if rec.Boot != probes.BootID() {
-		return rec.durable()
+		return rec.durable(), nil
+	}
+	members := in.unit.Members(table)
+	if len(members) == 0 && rec.Ending == nil {
+		// A look takes more than an instant, so it can miss both a command that exits and the daemon that it has just forked.
+		if table, err = secondLook(); err != nil {
+			return false, err
+		}
+		in.unit = unit.Find(in.dir, rec.Handle, rec.Launch.scope(), table)
+		members = in.unit.Members(table)
 	}
 	spawned := rec.Handle.Leader.PID != 0
 	rec.Handle = in.unit.Handle()
-	if members := in.unit.Members(table); len(members) > 0 {
+	if len(members) > 0 {
 		rec.Now.PID = members[0].PID
 	}
 	if !in.recoverTerminal(rec) && rec.Ending == nil {
@@ -127,7 +131,7 @@ func (in *instance) find(table *probes.Table) bool {
 	}
 	in.record.Set(func(stored *record) { *stored = rec })
 	// An intent that came to nothing leaves no trace.
-	return spawned || rec.Handle.Leader.PID != 0 || rec.Ending != nil || rec.Now.PID != 0 || len(in.unit.Detached(table)) > 0
+	return spawned || rec.Handle.Leader.PID != 0 || rec.Ending != nil || rec.Now.PID != 0 || len(in.unit.Detached(table)) > 0, nil
 }
 
 func (in *instance) adopt() {

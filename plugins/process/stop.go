@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"syscall"
 	"time"
 
@@ -54,16 +53,13 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	if err := in.awaitLeftoverStopCommand(); err != nil {
 		return false, err
 	}
-	wasReady := !in.record.Get().ReadyAt.IsZero()
-	var awaited []probes.Process
-	if !wasReady {
-		awaited = in.unit.AwaitBinding()
-	}
-	l := in.record.Get().Launch
+	rec := in.record.Get()
+	l := rec.Launch
 	policy := unit.StopPolicy{
-		Signal: cmp.Or(unix.SignalNum(l.Policy.StopSignal), syscall.SIGTERM),
-		Grace:  l.Policy.StopGrace,
-		Target: unit.Target(l.Policy.StopTarget),
+		Signal:     cmp.Or(unix.SignalNum(l.Policy.StopSignal), syscall.SIGTERM),
+		Grace:      l.Policy.StopGrace,
+		Target:     unit.Target(l.Policy.StopTarget),
+		MayYetBind: rec.ReadyAt.IsZero(),
 		Found: func(handle unit.Handle) {
 			in.record.Set(func(rec *record) { rec.Handle = handle })
 			_ = in.save()
@@ -90,12 +86,6 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 		}
 	}
 	left, err := in.unit.Stop(ctx, policy)
-	if err == nil && !wasReady && hasNewcomer(left, awaited) {
-		// One that has detached during the stop gets its time to bind too.
-		in.unit.AwaitBinding()
-		policy.Ask = nil
-		left, err = in.unit.Stop(ctx, policy)
-	}
 	if err == nil && in.remove != nil {
 		// Only now can the client make nothing more.
 		err = in.remove(ctx, in.id)
@@ -105,12 +95,6 @@ func (in *instance) stopUnit(ctx context.Context) (unanswered bool, err error) {
 	}
 	in.unit.Drain()
 	return unanswered, err
-}
-
-func hasNewcomer(now, before []probes.Process) bool {
-	return slices.ContainsFunc(now, func(p probes.Process) bool {
-		return !slices.ContainsFunc(before, func(earlier probes.Process) bool { return earlier.Identity == p.Identity })
-	})
 }
 
 // runStopCommand is not cut short by force, since no signal reaches a container.

@@ -33,10 +33,8 @@ func awaitReaping(killed []probes.Process) {
 	}
 }
 
-// AwaitBinding gives a daemon that has only just detached the time to bind a
-// declared port, which shows that it belongs. Call it before stopping a unit that was never ready.
-// It returns the processes that are still detached.
-func (u *Unit) AwaitBinding() (detached []probes.Process) {
+// awaitBinding waits a moment for a detached process to bind a declared port. It returns those that are still detached.
+func (u *Unit) awaitBinding() (detached []probes.Process) {
 	u.mu.Lock()
 	scope := u.scope
 	u.mu.Unlock()
@@ -55,4 +53,10 @@ func (u *Unit) AwaitBinding() (detached []probes.Process) {
 		return len(holders) > 0
 	})
 	return detached
+}
+
+func hasNewcomer(now, before []probes.Process) bool {
+	return slices.ContainsFunc(now, func(p probes.Process) bool {
+		return !slices.ContainsFunc(before, func(earlier probes.Process) bool { return earlier.Identity == p.Identity })
+	})
 }

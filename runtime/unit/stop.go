@@ -18,6 +18,9 @@ type StopPolicy struct {
 	Signal syscall.Signal
 	Grace  time.Duration
 	Target Target
+	// MayYetBind is for a unit that was never ready. A daemon that has only just
+	// detached then gets the time to bind a declared port, which shows that it belongs.
+	MayYetBind bool
 	// Ask, if set, asks the unit to end before any signal. It is told whether anything is left to signal.
 	Ask func(hasMembers bool)
 	// Found is called when the handle has changed, before the signal that
@@ -36,6 +39,21 @@ const afterAsking = time.Second
 // once it has seen that nothing is. When ctx ends, so does the grace. It
 // returns the processes that had detached and were left running.
 func (u *Unit) Stop(ctx context.Context, policy StopPolicy) (left []probes.Process, err error) {
+	if !policy.MayYetBind {
+		return u.stopMembers(ctx, policy)
+	}
+	awaited := u.awaitBinding()
+	left, err = u.stopMembers(ctx, policy)
+	if err != nil || !hasNewcomer(left, awaited) {
+		return left, err
+	}
+	// One that has detached during the stop gets its time too, and then a whole grace.
+	u.awaitBinding()
+	policy.Ask = nil
+	return u.stopMembers(ctx, policy)
+}
+
+func (u *Unit) stopMembers(ctx context.Context, policy StopPolicy) (left []probes.Process, err error) {
 	s := &stopper{unit: u, policy: policy}
 	var steps []Step
 	if policy.Ask != nil {

@@ -175,21 +175,23 @@ func (u *Unit) watchLeader(isChild bool) {
 	}
 	go func() {
 		defer close(u.leaderGone)
-		var raw int
+		var status syscall.WaitStatus
 		var known bool
 		if isChild {
-			raw, known = probes.AwaitChild(leader)
+			probes.AwaitChild(leader)
 		} else {
+			var raw int
 			raw, known, _ = probes.AwaitExit(context.Background(), leader)
+			status = syscall.WaitStatus(raw)
 		}
 		leaders.CompareAndDelete(leader.PID, leader)
 		if wasAlive {
 			u.vouch()
 		}
-		status := syscall.WaitStatus(raw)
 		if isChild {
+			// It is reaped last, so that its pid is nobody else's while it counts as a leader.
 			_, err := syscall.Wait4(leader.PID, &status, 0, nil)
-			known = known || err == nil
+			known = err == nil
 		}
 		if known {
 			u.leaderExit = exitOf(status)

@@ -92,7 +92,7 @@ func (s *Scope) From(source string) *Scope {
 		s.files = map[string]envFile{}
 	}
 	other := *s
-	other.Source = source
+	other.Source, other.secrets = source, s.callersSecrets()
 	return &other
 }
 
