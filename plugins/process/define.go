@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -212,11 +213,9 @@ func (*runner) Obstacle(definition kind.Definition) error {
 	if l.missing != nil {
 		return l.missing
 	}
-	if err := checkFolder("repo", l.Repo); err != nil {
-		return err
-	}
 	if err := checkFolder("dir", l.Dir); err != nil {
-		return err
+		// The dir lies in the repo, which may be what is missing.
+		return cmp.Or(checkFolder("repo", l.Repo), err)
 	}
 	if _, err := l.command(l.Args).Program(); err != nil {
 		return errors.New(redact.Values(err.Error(), l.Masks.Strings()))

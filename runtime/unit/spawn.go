@@ -40,13 +40,13 @@ func (c Command) Program() (string, error) {
 	name := c.Args[0]
 	if strings.Contains(name, "/") {
 		path := c.absolute(name)
+		if isExecutable(path) {
+			return path, nil
+		}
 		if _, err := os.Stat(path); err != nil {
 			return "", fmt.Errorf("cannot run %s: there is no such file in %s", name, c.Dir)
 		}
-		if !isExecutable(path) {
-			return "", fmt.Errorf("cannot run %s: it is not executable; run `chmod +x` on it", name)
-		}
-		return path, nil
+		return "", fmt.Errorf("cannot run %s: it is not executable; run `chmod +x` on it", name)
 	}
 	search := "/usr/local/bin:/usr/bin:/bin"
 	for _, entry := range c.Env {
