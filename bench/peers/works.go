@@ -28,7 +28,7 @@ var works = []work{
 	{"stack", 99, nil, stack},
 	// The others cannot wait for a server, or not without a probe in the file.
 	{"chain", 99, func(t tool) bool { return t.name == floor.name || t.isPaddock() }, chain},
-	{"logs", 5, nil, logs},
+	{"logs", 99, nil, logs},
 	{"idle", 1, func(t tool) bool { return t.name != floor.name }, idle},
 	{"scale", 5, func(t tool) bool { return t.name == paddock.name }, scale},
 }
