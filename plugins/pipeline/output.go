@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"slices"
@@ -48,11 +47,13 @@ func (r *recorder) Write(data []byte) (int, error) {
 func (r *recorder) pass(more bool) {
 	var masked []byte
 	rest := r.held
-	unfinished := func(mask []byte) bool { return len(rest) < len(mask) && bytes.HasPrefix(mask, rest) }
-	whole := func(mask []byte) bool { return bytes.HasPrefix(rest, mask) }
-	for len(rest) > 0 && (!more || !slices.ContainsFunc(r.masks, unfinished)) {
-		if i := slices.IndexFunc(r.masks, whole); i >= 0 {
-			masked, rest = append(masked, "(secret)"...), rest[len(r.masks[i]):]
+	for len(rest) > 0 {
+		found := r.sightAny(rest, more)
+		if found.unfinished {
+			break
+		} else if found.length > 0 {
+			// Its sequences are kept, since they also colour what follows.
+			masked, rest = append(append(masked, "(secret)"...), found.sequences...), rest[found.length:]
 			continue
 		}
 		plain := 1
@@ -63,6 +64,16 @@ func (r *recorder) pass(more bool) {
 	}
 	r.held = append(r.held[:0], rest...)
 	r.emit(masked)
+}
+
+// sightAny returns the longest secret that output begins with or, while more may come, could begin with.
+func (r *recorder) sightAny(output []byte, more bool) sighting {
+	for _, mask := range r.masks {
+		if found := sight(output, mask); found.length > 0 || found.unfinished && more {
+			return found
+		}
+	}
+	return sighting{}
 }
 
 func (r *recorder) emit(text []byte) {
