@@ -2,6 +2,8 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"path"
 	"slices"
@@ -20,6 +22,7 @@ func (s *service) mounts() []types.ServiceVolumeConfig {
 		if long, isLong := entry.(map[string]any); isLong {
 			mount = types.ServiceVolumeConfig{Type: textOf(long["type"]), Source: s.fixed(textOf(long["source"])), Target: s.fixed(textOf(long["target"]))}
 			mount.ReadOnly, err = long["read_only"] == "true", nil
+			mount.Bind = &types.ServiceVolumeBind{SELinux: textOf(mapAt(long, "bind")["selinux"])}
 		}
 		if mount.Target = path.Clean(mount.Target); err != nil || !path.IsAbs(mount.Target) || mount.Target == "/" || strings.Contains(mount.Target, ":") {
 			s.notef("the volume %q is left out: it has no source, or no absolute path inside", cmp.Or(textOf(entry), mount.Source))
@@ -39,6 +42,21 @@ func (s *service) tmpfsMounts() (args []scalar) {
 	return args
 }
 
+// volumeName fits a name to paddock's rule. Two that would become the same are kept apart, or they would share their data.
+func (s *service) volumeName(written string) string {
+	fitted := func(name string) string { return notInName().ReplaceAllString(strings.ToLower(name), "-") }
+	name := fitted(written)
+	if name == written {
+		return name
+	}
+	for other := range mapAt(s.values, "volumes") {
+		if other != written && fitted(other) == name {
+			return fmt.Sprintf("%s-%08x", name, crc32.ChecksumIEEE([]byte(written)))
+		}
+	}
+	return name
+}
+
 func (s *service) readVolumes() map[scalar]any {
 	targets := map[scalar][]scalar{}
 	add := func(source scalar, target string, readOnly bool) {
@@ -52,12 +70,15 @@ func (s *service) readVolumes() map[scalar]any {
 		case mount.Type == types.VolumeTypeTmpfs:
 		case mount.Type == types.VolumeTypeBind:
 			add(s.path(mount.Source), mount.Target, mount.ReadOnly)
+			if mount.Bind != nil && mount.Bind.SELinux != "" {
+				s.notef("%q is not relabelled for SELinux; if that refuses %q, give it `engine_args: [--security-opt=label=disable]`", mount.Source, s.name)
+			}
 		case strings.Contains(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["o"]), "bind"):
 			add(s.path(s.fixed(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["device"]))), mount.Target, mount.ReadOnly)
 		case mount.Source == "":
 			add(scalar(spec.Label(s.name+mount.Target)), mount.Target, mount.ReadOnly)
 		default:
-			add(scalar(notInName().ReplaceAllString(strings.ToLower(mount.Source), "-")), mount.Target, mount.ReadOnly)
+			add(scalar(s.volumeName(mount.Source)), mount.Target, mount.ReadOnly)
 			s.notef("the data in the volume %q is not moved, so %q starts with an empty one", mount.Source, s.name)
 		}
 	}
