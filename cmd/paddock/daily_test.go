@@ -61,6 +61,7 @@ processes:
 	w.write("hold", "")
 	w.run("up", "-d")
 	equal(t, "its next run", w.resource("yearly").NextRun.YearDay(), 1)
+	equal(t, "it has an exit code before its first run", w.resource("yearly").ExitCode != nil, false)
 	w.eventually("it runs", func() bool { return w.read("often") == "begins\n" })
 	w.killSupervisor()
 	w.run("start", "yearly")
@@ -81,12 +82,15 @@ processes:
 	}
 	lacks(t, w.read("often"), "begins\nbegins")
 
+	equal(t, "it has an exit code after a run", w.resource("yearly").ExitCode != nil, true)
 	w.edit(">> yearly", ">> yearly; :")
 	w.run("up", "-d", "yearly")
 	equal(t, "runs by name, and none for an edit", w.read("yearly"), "\n")
 
 	equal(t, "a stop between runs", w.run("stop", "yearly").stderr, "The schedule of yearly is stopped.\n")
 	equal(t, "a second stop", w.run("stop", "yearly").stderr, "Nothing was running.\n")
+	w.run("up", "-d", "yearly")
+	contains(t, w.run("down", "--all").stdout, ": yearly\n")
 }
 
 func TestAnIncludedFileIsWatchedAndReviewed(t *testing.T) {

@@ -78,7 +78,8 @@ func (in *instance) Observe() reconcile.Observed {
 		if end.succeeded() {
 			got.State = reconcile.Done
 		}
-		if end.Exit.Known {
+		// A job that waits for its first time has not exited.
+		if end.Exit.Known && rec.Handle.Leader.PID != 0 {
 			got.ExitCode = &end.Exit.Code
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/paddock-run/paddock/internal/base/failures"
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/checkout"
+	"github.com/paddock-run/paddock/internal/engine/project"
 	"github.com/paddock-run/paddock/spec"
 )
 
@@ -54,12 +54,8 @@ func (s *Service) StopAll(ctx context.Context, request api.StopRequest) ([]api.S
 			if (p.State().Spec.Linked != nil) != linked {
 				continue
 			}
-			running := p.Leftovers()
-			if state := p.State(); state.Asleep {
-				running.Stopped = slices.Sorted(maps.Keys(state.Wanted))
-			}
-			if len(running.Stopped) > 0 {
-				stopped = append(stopped, api.Stopped{Path: running.Path, Stopped: running.Stopped})
+			if running := inOperation(p); len(running.Stopped) > 0 {
+				stopped = append(stopped, running)
 			}
 			stops.Go(func() {
 				if err := p.StopAndWait(ctx, request); err != nil {
@@ -70,6 +66,19 @@ func (s *Service) StopAll(ctx context.Context, request api.StopRequest) ([]api.S
 		stops.Wait()
 	}
 	return stopped, failures.Join(errs...)
+}
+
+// inOperation names what runs in a project, and what would run without being asked: what sleeps, or has a schedule.
+func inOperation(p *project.Project) api.Stopped {
+	running, state := p.Leftovers(), p.State()
+	ids := running.Stopped
+	for id, wanted := range state.Wanted {
+		if state.Asleep || wanted.Timetable.Schedule != "" {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return api.Stopped{Path: running.Path, Stopped: slices.Compact(ids)}
 }
 
 // AllData lists what is kept for every project, without sizes.
