@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"syscall"
 	"time"
 )
 
@@ -57,6 +58,9 @@ func run(size sizes, runs int, only string, needsPeers bool) error {
 		return err
 	}
 	linkRelease(root)
+	if err := useUsualFileLimit(); err != nil {
+		return err
+	}
 	present := []tool{floor, paddock}
 	for _, peer := range []tool{release, supervisord, pm2, processCompose} {
 		if _, err := exec.LookPath(peer.name); err == nil {
@@ -83,4 +87,14 @@ func run(size sizes, runs int, only string, needsPeers bool) error {
 		}
 	}
 	return results.print(os.Stdout, present)
+}
+
+// useUsualFileLimit gives every tool the soft limit of a desktop's shell, whatever this machine has.
+func useUsualFileLimit() error {
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return err
+	}
+	limit.Cur = min(1024, limit.Max)
+	return syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
 }

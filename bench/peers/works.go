@@ -163,17 +163,13 @@ func idle(r *rig) error {
 }
 
 func scale(r *rig) error {
-	limited := func(args ...string) []string {
-		return append([]string{"/bin/sh", "-c", `ulimit -Sn 1024 && exec "$@"`, "sh"}, args...)
-	}
-	r.up, r.status, r.down = limited(r.up...), limited(r.status...), limited(r.down...)
 	results, steps := r.results, []string{"up", "status", "diff", "down"}
 	r.results = &table{}
 	for _, n := range []int{r.processes, r.manyProcesses} {
 		running, err := r.launch("up", sleepers(n))
 		if err = cmp.Or(err,
 			r.measure("status", func() error { return r.call(r.status...) }),
-			r.measure("diff", func() error { return r.call(limited("paddock", "diff", "--exit-code")...) }),
+			r.measure("diff", func() error { return r.call("paddock", "diff", "--exit-code") }),
 			r.measure("down", func() error { return r.stop(running) }),
 		); err != nil {
 			return err

@@ -291,6 +291,25 @@ func TestAUnitInheritsFromItsOwnUp(t *testing.T) {
 	contains(t, failed.text(), "a script needs a #! line")
 }
 
+// Go raises its own soft limit. Were that passed on, no unit could be started without first changing it back.
+func TestAllThatPaddockStartsGetsTheCallersFileLimit(t *testing.T) {
+	w := newWorld(t, `
+processes:
+  app: {command: 'ulimit -Sn > of-unit', once: true}
+tasks:
+  limit: {run: 'ulimit -Sn > of-task', needs: [app]}
+check:
+  - {run: 'ulimit -Sn > of-step', needs: [app]}
+`)
+	shell := w.start("sh", "-c", "ulimit -Sn 500; paddock run limit && paddock check")
+	if shell.wait() != 0 {
+		t.Fatal(shell.text())
+	}
+	for _, name := range []string{"of-unit", "of-task", "of-step"} {
+		equal(t, name, w.read(name), "500\n")
+	}
+}
+
 func TestAStopWorksWithFewDescriptors(t *testing.T) {
 	file := "processes:\n"
 	for i := range 40 {

@@ -2,6 +2,8 @@ package unit
 
 import (
 	"fmt"
+	"os/exec"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,9 +35,7 @@ func Inheritance() string { return ownInheritanceText() }
 var ownInheritanceText = sync.OnceValue(func() string { return ownInheritance().String() })
 
 var ownInheritance = sync.OnceValue(func() inheritance {
-	// A umask is read only by setting it. A file that is made meanwhile is the more private.
-	own := inheritance{umask: syscall.Umask(0o077), niceness: ownNiceness()}
-	syscall.Umask(own.umask)
+	own := inheritance{umask: ownUmask, niceness: ownNiceness()}
 	for i, limit := range inheritedLimits {
 		_ = unix.Getrlimit(limit.resource, &own.limits[i])
 		if limit.resource == unix.RLIMIT_NOFILE {
@@ -45,15 +45,26 @@ var ownInheritance = sync.OnceValue(func() inheritance {
 	return own
 })
 
-// originalFileLimit returns the limit from before Go raised it for itself. Go
-// tells nobody that value, but restores it for an exec, even one that then fails.
-func originalFileLimit(raised unix.Rlimit) (original unix.Rlimit) {
-	forking.Lock()
-	defer forking.Unlock()
-	_ = syscall.Exec("", nil, nil)
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &original)
-	setFileLimitUnseen(&raised)
-	return original
+// A umask is read only by setting it, so that is done before anything can make a file or a child.
+var ownUmask = func() int {
+	umask := syscall.Umask(0o077)
+	syscall.Umask(umask)
+	return umask
+}()
+
+// originalFileLimit returns the limit from before Go raised it for itself, which
+// it does to just short of the hard one. Go gives that value only to a child.
+func originalFileLimit(limit unix.Rlimit) unix.Rlimit {
+	if limit.Cur == limit.Max {
+		return limit
+	}
+	ask := exec.Command("/bin/sh", "-c", "ulimit -Sn")
+	ask.Env = []string{}
+	answer, _ := ask.Output()
+	if original, err := strconv.ParseUint(strings.TrimSpace(string(answer)), 10, 64); err == nil {
+		limit.Cur = original
+	}
+	return limit
 }
 
 func (in inheritance) String() string {

@@ -113,8 +113,6 @@ func startSupervisor(config settings.Settings, program string) (<-chan error, er
 		defer log.Close()
 		cmd.Stderr = log
 	}
-	// Reading it changes the umask for an instant, which the supervisor must not inherit.
-	_ = unit.Inheritance()
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start the supervisor: %w", err)
 	}
