@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -110,9 +111,15 @@ func writeFile(path string, mode int, raw []byte) error {
 	return cmp.Or(err, file.Close())
 }
 
+// buffers are reused, since each start writes a record several times.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func write[T any](path string, data T, replace func([]byte) error) error {
-	raw, err := json.Marshal(envelope[T]{formatVersion, data})
-	raw = append(raw, '\n')
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	err := json.NewEncoder(buffer).Encode(envelope[T]{formatVersion, data})
+	raw := buffer.Bytes()
 	if err == nil {
 		err = replace(raw)
 	}

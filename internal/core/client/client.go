@@ -14,6 +14,7 @@ import (
 	"github.com/paddock-run/paddock/internal/core/api"
 	"github.com/paddock-run/paddock/internal/core/settings"
 	"github.com/paddock-run/paddock/probes"
+	"github.com/paddock-run/paddock/runtime/unit"
 )
 
 // errLost means that the supervisor went away before the call had ended.
@@ -88,6 +89,8 @@ func (c *Client) Prepare(ctx context.Context) {
 	}
 	go func() {
 		defer c.mu.Unlock()
+		// The call will need this, and it takes a shell to read.
+		_ = unit.Inheritance()
 		c.stay, _ = c.reach(ctx, started)
 	}()
 }
