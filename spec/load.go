@@ -54,20 +54,24 @@ type Siblings interface {
 // otherwise the diagnostics are warnings.
 func Load(file string, o Options) (*Project, Diagnostics) {
 	report := &yamltree.Report{}
-	return loadTree(file, readTree(file, report), o, report)
+	return loadTree(file, func() *yamltree.Node { return readTree(file, report) }, o, report)
 }
 
 // LoadText is Load as if the file held text, which tries an edit before it is saved.
 func LoadText(file string, text []byte, o Options) (*Project, Diagnostics) {
 	report := &yamltree.Report{}
-	return loadTree(file, yamltree.Parse(file, text, report), o, report)
+	return loadTree(file, func() *yamltree.Node { return yamltree.Parse(file, text, report) }, o, report)
 }
 
-func loadTree(file string, root *yamltree.Node, o Options, report *yamltree.Report) (*Project, Diagnostics) {
-	if override := cmp.Or(o.OverrideFrom, OverrideFile(file)); o.Override && exists(override) {
-		root = mergeOverride(root, readTree(override, report))
+func loadTree(file string, parse func() *yamltree.Node, o Options, report *yamltree.Report) (*Project, Diagnostics) {
+	parseWithOverride := func() *yamltree.Node {
+		root := parse()
+		if override := cmp.Or(o.OverrideFrom, OverrideFile(file)); o.Override && exists(override) {
+			return mergeOverride(root, readTree(override, report))
+		}
+		return root
 	}
-	return compile(file, root, o, report, func(path string) ([]byte, error) {
+	return compile(file, parseWithOverride, o, report, func(path string) ([]byte, error) {
 		if o.Unsaved != nil {
 			if text, found := o.Unsaved.Text(besideFile(file, path)); found {
 				return text, nil
@@ -94,7 +98,7 @@ func Parse(name string, text []byte) (*Project, Diagnostics) {
 // ParseWith is Parse for a file that may name others. read gets their paths as it has them.
 func ParseWith(name string, text []byte, read func(path string) ([]byte, error)) (*Project, Diagnostics) {
 	report := &yamltree.Report{}
-	return compile(name, yamltree.Parse(name, text, report), Options{}, report, read)
+	return compile(name, func() *yamltree.Node { return yamltree.Parse(name, text, report) }, Options{}, report, read)
 }
 
 func readTree(file string, report *yamltree.Report) *yamltree.Node {
@@ -125,11 +129,14 @@ func readText(file string, report *yamltree.Report) ([]byte, bool) {
 	return text, err == nil
 }
 
-func compile(name string, root *yamltree.Node, o Options, report *yamltree.Report, read func(path string) ([]byte, error)) (*Project, Diagnostics) {
+func compile(name string, parse func() *yamltree.Node, o Options, report *yamltree.Report, read func(path string) ([]byte, error)) (*Project, Diagnostics) {
 	var project *Project
 	kinds := knownKinds()
-	if root != nil && isWorthValidating(root, kinds, report) {
-		in := &includer{Report: report, main: name, options: o, kinds: kinds, validator: schema.NewValidator(kinds.schema()), read: read, seen: map[string]bool{}}
+	// The schema is compiled while the file is parsed.
+	validator := make(chan *schema.Validator, 1)
+	go func() { validator <- schema.NewValidator(kinds.schema()) }()
+	if root := parse(); root != nil && isWorthValidating(root, kinds, report) {
+		in := &includer{Report: report, main: name, options: o, kinds: kinds, validator: <-validator, read: read, seen: map[string]bool{}}
 		in.add(&part{root: root})
 		tree := in.merged()
 		wellFormed := !report.Failed()

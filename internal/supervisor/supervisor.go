@@ -63,10 +63,8 @@ type supervisor struct {
 // also leaves when nothing is wanted and no client is attached, and leaves what
 // runs for the next supervisor. Otherwise the end of ctx stops all but the databases.
 func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
-	s := &supervisor{
-		hello: api.Hello{Build: version.Build(), Supervisor: probes.Self(), Inherit: unit.Inheritance()}, socket: api.SocketPath(config.DataDir),
-		onDemand: onDemand, expecting: true, news: make(chan struct{}, 1),
-	}
+	s := &supervisor{socket: api.SocketPath(config.DataDir), onDemand: onDemand, expecting: true, news: make(chan struct{}, 1)}
+	go unit.Inheritance()
 	go growDescriptorTable()
 	go prepareForUp()
 	lock := flock.New(filepath.Join(config.DataDir, "run", "supervisor.lock"))
@@ -96,6 +94,7 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	hostnames := proxy.New(s.service, config.DataDir)
 	defer hostnames.Close()
 	s.service.SetProxy(hostnames)
+	s.hello = api.Hello{Build: version.Build(), Supervisor: probes.Self(), Inherit: unit.Inheritance()}
 	if err := s.listen(); err != nil {
 		return err
 	}
