@@ -64,6 +64,7 @@ type supervisor struct {
 // runs for the next supervisor. Otherwise the end of ctx stops all but the databases.
 func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	s := &supervisor{socket: api.SocketPath(config.DataDir), onDemand: onDemand, expecting: true, news: make(chan struct{}, 1)}
+	// The hello will need this, and it takes a shell to read.
 	go unit.Inheritance()
 	go growDescriptorTable()
 	go prepareForUp()

@@ -29,7 +29,8 @@ func (in *instance) pause(ctx context.Context, duration time.Duration) {
 	}
 }
 
-// mayBeAboutToListen is true of a server that has just started and refuses connections. It notices none of them.
+// mayBeAboutToListen is true of a server that has just started and refuses connections.
+// Those never reach it, so trying often puts nothing in its log.
 func mayBeAboutToListen(probeErr error, startedAt time.Time) bool {
 	return errors.Is(probeErr, syscall.ECONNREFUSED) && time.Since(startedAt) < quickStart
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/paddock-run/paddock/probes"
@@ -75,15 +74,10 @@ func isExecutable(path string) bool {
 	return err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil
 }
 
-// spawning admits a few spawns at a time. Each child must close the descriptors of all those that wait to fork.
-var spawning = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
-
 // Spawn starts the command in a session of its own, with its FIFOs in dir.
 // The unit holds them open for reading too, so that it gets neither SIGPIPE nor
 // an end of input when its starter dies.
 func Spawn(dir string, handle Handle, command Command, input Input, scope Scope, output Output) (*Unit, error) {
-	spawning <- struct{}{}
-	defer func() { <-spawning }()
 	u := &Unit{dir: dir, handle: handle, scope: scope}
 	program, err := command.Program()
 	var files []*os.File
