@@ -114,3 +114,19 @@ func TestWhatIsInUseStaysAwake(t *testing.T) {
 	up.signal(os.Interrupt)
 	up.wait()
 }
+
+func TestAWorktreeWakesWhatItSharesWhileThatFallsAsleep(t *testing.T) {
+	main := inGit(newWorld(t, "sleep_after: 1s\nworktrees: {share: [slow]}\n"+named+`
+  slow: {command: 'echo begun; trap "until test -f enough; do sleep 0.02; done; exit" TERM; while :; do sleep 0.02; done', ready: {log: begun}}
+`))
+	feature := main.addWorktree("feature")
+	main.run("up", "-d")
+	main.awaitState("slow", reconcile.Stopping)
+	up := feature.start("paddock", "up", "-d")
+	feature.awaitState("web", reconcile.Ready)
+	main.write("enough", "")
+	if up.wait() != 0 {
+		t.Fatal(up.text())
+	}
+	equal(t, "its state in the main checkout", main.resource("slow").State, reconcile.Ready)
+}

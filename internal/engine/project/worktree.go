@@ -73,7 +73,9 @@ func (p *Project) View() *reconcile.View { return p.view() }
 
 // Want keeps a resource running for a worktree, beyond any foreground `up`.
 func (p *Project) Want(ctx context.Context, id string) error {
-	if p.State().Wanted[id].Detached && p.view().Resources[id].Live {
+	// Looked at in use, it cannot be about to fall asleep. One that has begun to is still live for a while.
+	defer p.Use()()
+	if state := p.State(); !state.Asleep && state.Wanted[id].Detached && p.view().Resources[id].Live {
 		return nil
 	}
 	request := api.ApplyRequest{Selection: api.Selection{Names: []string{id}}, Mode: desired.ModeJoin}
