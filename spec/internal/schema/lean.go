@@ -13,14 +13,14 @@ import (
 // Most of CUE's time on an entry goes to the keys that the entry leaves out. This file edits the schema's
 // syntax to spare it those that no rule reads or constrains. CUE still sees all that a file has written, at once.
 
-// fixedDefault is the attribute of a key whose default is a literal on which nothing depends.
+// fixedDefault is the attribute of a key whose default depends on nothing, and on which nothing depends.
 const fixedDefault = "fixed"
 
 // A syntax is a parsed schema.
 type syntax struct {
 	file *ast.File
-	// inRules holds the keys that must stay. It is nil if all must.
-	inRules map[string]bool
+	// reads is zero if every key must stay.
+	reads
 }
 
 // parseSchema makes each key with a fixed default optional, and marks it. So that default is worked out only once.
@@ -30,35 +30,61 @@ func parseSchema(source string) syntax {
 	if readsUnnamedKeys(file) {
 		return syntax{file: file}
 	}
-	inRules := namesInRules(file)
+	r := readsOf(file)
 	ast.Walk(file, func(node ast.Node) bool {
 		field, isField := node.(*ast.Field)
-		if !isField || field.Constraint != token.ILLEGAL || !startsWithLiteralDefault(field.Value) {
+		if !isField || field.Constraint != token.ILLEGAL || !hasOwnDefault(field.Value) {
 			return true
 		}
-		if name, _, err := ast.LabelName(field.Label); err == nil && !inRules[name] && !readsAField(field.Value) {
+		if name, _, err := ast.LabelName(field.Label); err == nil && !r.inRules[name] && !r.linked[name] && !readsAField(field.Value) {
 			field.Constraint = token.OPTION
 			field.Attrs = append(field.Attrs, &ast.Attribute{Text: "@" + fixedDefault + "(true)"})
 		}
 		return true
 	}, nil)
-	return syntax{file, inRules}
+	return syntax{file, r}
 }
 
-// dropUnwritten removes the optional keys that are not among those written, until restore is called.
-func (s syntax) dropUnwritten(written map[string]bool) (restore func()) {
-	isUnwritten := func(declaration ast.Decl) bool {
-		field, isField := declaration.(*ast.Field)
-		if !isField || field.Constraint != token.OPTION {
-			return false
-		}
-		name, _, err := ast.LabelName(field.Label)
-		return err == nil && !written[name] && !s.inRules[name]
+// A selection says what one file needs of the schema.
+type selection struct {
+	reads
+	written map[string]bool
+	// needsLinked is for all the linked keys, which stay or go together.
+	needsLinked bool
+}
+
+func (s syntax) selectionFor(written map[string]bool) selection {
+	chosen := selection{reads: s.reads, written: written}
+	for key := range s.linked {
+		chosen.needsLinked = chosen.needsLinked || written[key] || s.inRules[key]
 	}
+	return chosen
+}
+
+// needs is false of a key that may be left out and is, and of an embedded definition that has no others.
+func (s selection) needs(declaration ast.Decl) bool {
+	switch declaration := declaration.(type) {
+	case *ast.EmbedDecl:
+		definition := definitionNamed(declaration.Expr)
+		return definition == nil || slices.ContainsFunc(definition.Elts, s.needs)
+	case *ast.Field:
+		name, _, err := ast.LabelName(declaration.Label)
+		if s.linked[name] && declaration.Constraint != token.NOT {
+			return s.needsLinked
+		}
+		return err != nil || declaration.Constraint != token.OPTION || s.written[name] || s.inRules[name]
+	default:
+		return true
+	}
+}
+
+// cutDown removes what is not selected, until restore is called.
+func (s syntax) cutDown(chosen selection) (restore func()) {
+	isSpare := func(declaration ast.Decl) bool { return !chosen.needs(declaration) }
 	whole := map[*ast.StructLit][]ast.Decl{}
 	ast.Walk(s.file, func(node ast.Node) bool {
 		if fields, isStruct := node.(*ast.StructLit); isStruct {
-			whole[fields], fields.Elts = fields.Elts, slices.DeleteFunc(slices.Clone(fields.Elts), isUnwritten)
+			whole[fields], fields.Elts = fields.Elts, slices.DeleteFunc(slices.Clone(fields.Elts), isSpare)
 		}
 		return true
 	}, nil)
@@ -70,18 +96,18 @@ func (s syntax) dropUnwritten(written map[string]bool) (restore func()) {
 }
 
 // collectKeys notes every key of a tree, and returns how many maps it has.
-func collectKeys(node *yamltree.Node, keys map[string]bool) (maps int) {
+func collectKeys(node *yamltree.Node, keys map[string]bool) (count int) {
 	if node.Kind == yamltree.Map {
-		maps++
+		count++
 	}
 	for _, item := range node.Items {
-		maps += collectKeys(item, keys)
+		count += collectKeys(item, keys)
 	}
 	for _, entry := range node.Entries {
 		keys[entry.Key] = true
-		maps += collectKeys(entry.Value, keys)
+		count += collectKeys(entry.Value, keys)
 	}
-	return maps
+	return count
 }
 
 // projectFor returns the definition to unify a tree with.
@@ -92,82 +118,7 @@ func (v *Validator) projectFor(tree *yamltree.Node) cue.Value {
 	if v.syntax.inRules == nil || collectKeys(tree, written) < worthIt {
 		return v.project.value
 	}
-	restore := v.syntax.dropUnwritten(written)
+	restore := v.syntax.cutDown(v.syntax.selectionFor(written))
 	defer restore()
 	return v.project.context.BuildFile(v.syntax.file).LookupPath(projectPath)
-}
-
-// readsUnnamedKeys reports whether a schema loops over a map, passes one to a function, or picks a key from one by
-// its value. Any key may then matter.
-func readsUnnamedKeys(file *ast.File) (reads bool) {
-	ast.Walk(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.ForClause:
-			reads = reads || readsAField(node.Source)
-		case *ast.CallExpr:
-			for _, argument := range node.Args {
-				_, isList := argument.(*ast.ListLit)
-				reads = reads || !isList && readsAField(argument)
-			}
-		case *ast.IndexExpr:
-			_, isLiteral := node.Index.(*ast.BasicLit)
-			reads = reads || !isLiteral && readsAField(node.X)
-		}
-		return !reads
-	}, nil)
-	return reads
-}
-
-// namesInRules returns each name that the schema reads anywhere, declares under a condition, or
-// declares with no default of its own.
-func namesInRules(file *ast.File) map[string]bool {
-	names, labels, conditions := map[string]bool{}, map[ast.Node]bool{}, 0
-	ast.Walk(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.Comprehension:
-			conditions++
-		case *ast.Field:
-			if name, _, err := ast.LabelName(node.Label); err == nil {
-				labels[node.Label] = true
-				names[name] = names[name] || conditions > 0 || node.Constraint == token.ILLEGAL && !startsWithLiteralDefault(node.Value)
-			}
-		case *ast.Ident:
-			names[node.Name] = names[node.Name] || !labels[node]
-		case *ast.IndexExpr:
-			if index, isLiteral := node.Index.(*ast.BasicLit); isLiteral {
-				name, _, _ := ast.LabelName(index)
-				names[name] = true
-			}
-		}
-		return true
-	}, func(node ast.Node) {
-		if _, isCondition := node.(*ast.Comprehension); isCondition {
-			conditions--
-		}
-	})
-	return names
-}
-
-// startsWithLiteralDefault is true of `*"all" | "leader" | "tree"`.
-func startsWithLiteralDefault(value ast.Expr) bool {
-	switch value := value.(type) {
-	case *ast.BinaryExpr:
-		return value.Op == token.OR && startsWithLiteralDefault(value.X)
-	case *ast.UnaryExpr:
-		_, isLiteral := value.X.(*ast.BasicLit)
-		return value.Op == token.MUL && isLiteral
-	default:
-		return false
-	}
-}
-
-// readsAField reports whether an expression names anything but definitions and CUE's own types.
-func readsAField(value ast.Expr) (reads bool) {
-	ast.Walk(value, func(node ast.Node) bool {
-		if name, isName := node.(*ast.Ident); isName && name.Node != nil && name.Name[0] != '#' {
-			reads = true
-		}
-		return !reads
-	}, nil)
-	return reads
 }

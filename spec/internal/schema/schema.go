@@ -81,7 +81,7 @@ func fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
 	m := s.mapShape()
 	for _, key := range m.defaulted {
 		if node.Get(key) == nil {
-			node.Entries = append(node.Entries, yamltree.Entry{Key: key, KeyAt: node.Position, Value: m.defaultOf(key, value, node.Position)})
+			node.Entries = append(node.Entries, yamltree.Entry{Key: key, KeyAt: node.Position, Value: copyAt(m.defaultOf(key, value), node.Position)})
 		}
 	}
 	for _, entry := range node.Entries {
@@ -98,28 +98,40 @@ func fillDefaults(node *yamltree.Node, s *shape, value cue.Value) {
 	}
 }
 
-// defaultOf returns the default of a key of the map that has been unified as value.
-func (m *mapShape) defaultOf(key string, value cue.Value, at yamltree.Position) *yamltree.Node {
-	fixed, isFixed := m.fixed[key]
-	if !isFixed {
-		return defaultNode(value.LookupPath(cue.MakePath(cue.Str(key))), at)
+// defaultOf returns the default of a key of the map that has been unified as value. That lacks the keys that CUE was spared.
+func (m *mapShape) defaultOf(key string, value cue.Value) *yamltree.Node {
+	if m.fixed[key] {
+		return m.defaults[key]
+	} else if unified := value.LookupPath(cue.MakePath(cue.Str(key))); unified.Exists() {
+		return defaultNode(unified)
 	}
-	fixed.Position = at
-	return &fixed
+	return m.defaults[key]
 }
 
-func defaultNode(value cue.Value, at yamltree.Position) *yamltree.Node {
-	node := &yamltree.Node{Kind: yamltree.Scalar, Position: at, Defaulted: true}
+// copyAt returns a copy of a default, all of which stands at one position.
+func copyAt(node *yamltree.Node, at yamltree.Position) *yamltree.Node {
+	copied := &yamltree.Node{Kind: node.Kind, Text: node.Text, Position: at, Defaulted: true}
+	for _, item := range node.Items {
+		copied.Items = append(copied.Items, copyAt(item, at))
+	}
+	for _, entry := range node.Entries {
+		copied.Entries = append(copied.Entries, yamltree.Entry{Key: entry.Key, KeyAt: at, Value: copyAt(entry.Value, at)})
+	}
+	return copied
+}
+
+func defaultNode(value cue.Value) *yamltree.Node {
+	node := &yamltree.Node{Kind: yamltree.Scalar}
 	switch value, _ = value.Default(); value.Kind() {
 	case cue.StructKind:
 		node.Kind = yamltree.Map
 		for fields, _ := value.Fields(); fields != nil && fields.Next(); {
-			node.Entries = append(node.Entries, yamltree.Entry{Key: fields.Selector().Unquoted(), KeyAt: at, Value: defaultNode(fields.Value(), at)})
+			node.Entries = append(node.Entries, yamltree.Entry{Key: fields.Selector().Unquoted(), Value: defaultNode(fields.Value())})
 		}
 	case cue.ListKind:
 		node.Kind = yamltree.List
 		for items, _ := value.List(); items.Next(); {
-			node.Items = append(node.Items, defaultNode(items.Value(), at))
+			node.Items = append(node.Items, defaultNode(items.Value()))
 		}
 	case cue.NullKind:
 		node.Kind = yamltree.Null

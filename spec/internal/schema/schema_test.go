@@ -89,3 +89,25 @@ func TestTheSchemaCanBeCutDown(t *testing.T) {
 		t.Error("a rule reads keys without naming them, so large files load several times more slowly")
 	}
 }
+
+func TestSparingKeysChangesNoResult(t *testing.T) {
+	// Any key may matter to this rule, so CUE is spared none.
+	const spareNothing = "\nif len(stop) > 99 {dir: \"never\"}"
+	rules := []string{
+		"", `label: "x" | *[if tty {"shown"}, "hidden"][0] | string`, `label: string | *dir`, `label: string | *stop.signal`,
+		`extra: #Find`, `extra: #Login`, `extra: #NonEmpty`, `if restart == "on-failure" {max_restarts: >0}`, `stop: grace: "1s"`,
+	}
+	entries := []string{"command: a", "once: true", "restart: always", "tty: true", "dir: b", "max_restarts: 0", "stop: {signal: SIGINT}", "ready: {log: up}"}
+	for _, rule := range rules {
+		for _, entry := range entries {
+			file := "processes:\n  a: {" + entry + "}\n" + padding()
+			got, gotReport := applyWithRule(rule, file)
+			want, wantReport := applyWithRule(rule+spareNothing, file)
+			if gotReport.Failed() != wantReport.Failed() {
+				t.Errorf("with %q and %q: got %v, want %v", rule, entry, gotReport.Problems, wantReport.Problems)
+			} else if got, want := (Outline{}).Data(got, ""), (Outline{}).Data(want, ""); !gotReport.Failed() && !reflect.DeepEqual(got, want) {
+				t.Errorf("with %q and %q: got %v, want %v", rule, entry, got, want)
+			}
+		}
+	}
+}

@@ -34,8 +34,9 @@ type mapShape struct {
 
 	keys, required, defaulted []string
 	fields                    map[string]*shape
-	// fixed holds those defaults that are the same wherever the map stands.
-	fixed map[string]yamltree.Node
+	// defaults are those of a map with no key given. Those that are fixed hold for any.
+	defaults map[string]*yamltree.Node
+	fixed    map[string]bool
 }
 
 func newShape(context *cue.Context, value cue.Value, wording string) *shape {
@@ -83,7 +84,10 @@ func (s *shape) mapShape() *mapShape {
 	if s.asMap != nil {
 		return s.asMap
 	}
-	m := &mapShape{context: s.context, value: s.only(cue.StructKind, "{...}"), fields: map[string]*shape{}, fixed: map[string]yamltree.Node{}}
+	m := &mapShape{
+		context: s.context, value: s.only(cue.StructKind, "{...}"),
+		fields: map[string]*shape{}, defaults: map[string]*yamltree.Node{}, fixed: map[string]bool{},
+	}
 	s.asMap = m
 	for fields, _ := m.value.Fields(cue.Optional(true), cue.Patterns(true)); fields != nil && fields.Next(); {
 		selector := fields.Selector()
@@ -93,15 +97,11 @@ func (s *shape) mapShape() *mapShape {
 		}
 		key := selector.Unquoted()
 		m.keys = append(m.keys, key)
-		switch selector.ConstraintType() {
-		case cue.RequiredConstraint:
+		m.fixed[key] = attribute(fields.Value(), fixedDefault, 0) != ""
+		if selector.ConstraintType() == cue.RequiredConstraint {
 			m.required = append(m.required, key)
-		case cue.OptionalConstraint:
-			if attribute(fields.Value(), fixedDefault, 0) != "" {
-				m.defaulted, m.fixed[key] = append(m.defaulted, key), *defaultNode(fields.Value(), yamltree.Position{})
-			}
-		default:
-			m.defaulted = append(m.defaulted, key)
+		} else if selector.ConstraintType() != cue.OptionalConstraint || m.fixed[key] {
+			m.defaulted, m.defaults[key] = append(m.defaulted, key), defaultNode(fields.Value())
 		}
 	}
 	return m
