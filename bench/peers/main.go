@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,7 +73,9 @@ func run(size sizes, runs int, only string, needsPeers bool) error {
 	results := &table{}
 	for _, w := range works {
 		for i := 0; i < min(runs, w.mostRuns) && chosen.MatchString(w.name); i++ {
-			for _, t := range present {
+			// Each run leaves freed memory and deleted files to the next, so no tool may always follow the same one.
+			for _, turn := range rand.Perm(len(present)) {
+				t := present[turn]
 				if w.tools != nil && !w.tools(t) {
 					continue
 				}
