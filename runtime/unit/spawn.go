@@ -80,24 +80,31 @@ func isExecutable(path string) bool {
 func Spawn(dir string, handle Handle, command Command, input Input, scope Scope, output Output) (*Unit, error) {
 	u := &Unit{dir: dir, handle: handle, scope: scope}
 	program, err := command.Program()
-	var files []*os.File
 	if err == nil {
-		files, err = u.connect(input, output)
-	}
-	defer func() {
-		for _, file := range files {
-			_ = file.Close()
-		}
-	}()
-	if err == nil {
-		err = u.fork(program, command, files)
+		err = u.connectAndFork(program, command, input, output)
 	}
 	if err != nil {
 		u.Release()
 		return nil, err
 	}
+	// In a storm of starts, forks go before bookkeeping. Should this process die meanwhile, the tag finds the unit.
+	if u.terminal == nil && probes.OriginOf(u.handle.Leader.PID).Tag == u.handle.tag() {
+		letWaitingSpawnsPass()
+	}
 	u.watchLeader(true)
 	return u, nil
+}
+
+func (u *Unit) connectAndFork(program string, command Command, input Input, output Output) error {
+	defer awaitTurnToSpawn()()
+	files, err := u.connect(input, output)
+	if err == nil {
+		err = u.fork(program, command, files)
+	}
+	for _, file := range files {
+		_ = file.Close()
+	}
+	return err
 }
 
 // connect returns the unit's stdin, stdout and stderr, and starts reading the last two.
