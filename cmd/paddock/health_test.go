@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -95,13 +94,15 @@ func TestASuspensionOfEverythingTimesNothingOut(t *testing.T) {
   slow: {command: "trap 'touch asked' TERM; echo up; until test -f go; do sleep 0.02; done; touch finished", ready: {log: up}, stop: {grace: 5s}}
 `)
 	w.run("up", "-d", "slow")
+	// A search of all processes can be slow, so none is made while the limits run.
+	supervisor := w.awaitProcess("paddock serve")
 	up, stop := w.start("paddock", "up", "-d", "api"), w.start("paddock", "stop", "slow")
 	up.await("api: starting")
 	w.eventually("slow is asked to stop", func() bool { return exists(w.path("asked")) })
 
 	// The clients go first, or they would report the supervisor.
-	resumeClients := w.suspend(slices.Concat(w.processes("paddock up"), w.processes("paddock stop"))...)
-	resumeSupervisor := w.suspend(w.awaitProcess("paddock serve"))
+	resumeClients := w.suspend(up.process(), stop.process())
+	resumeSupervisor := w.suspend(supervisor)
 	var groups []int
 	for _, p := range w.processes("") {
 		if p.PID == p.Session && p.Name != "paddock" {

@@ -323,6 +323,15 @@ func (b *background) running() bool {
 	}
 }
 
+func (b *background) process() probes.Process {
+	b.w.t.Helper()
+	p, isRunning := probes.Lookup(b.cmd.Process.Pid)
+	if !isRunning {
+		b.w.t.Fatalf("%s has ended:\n%s", b.cmd, b.text())
+	}
+	return p
+}
+
 func (b *background) signal(signal os.Signal) { must(b.w.t, b.cmd.Process.Signal(signal)) }
 
 func (b *background) wait() int {

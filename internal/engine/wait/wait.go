@@ -20,8 +20,8 @@ const (
 	restartsToWaitFor = 5
 	// However short its timeout, a resource that runs gets this long to answer a fresh probe.
 	shortestConfirmation = 10 * time.Second
-	// A wait with a deadline is judged every heartbeat. A judgement that is late
-	// by suspendedAfter shows that the supervisor was suspended.
+	// A wait is judged every heartbeat, even before its deadline is known. A judgement
+	// that is late by suspendedAfter shows that the supervisor was suspended.
 	heartbeat      = 500 * time.Millisecond
 	suspendedAfter = time.Second
 )
@@ -94,9 +94,11 @@ func (w *Wait) Judge(goal Goal, statuses map[string]reconcile.Status, state desi
 	for _, id := range slices.Sorted(maps.Keys(j.roots)) {
 		j.Failures = append(j.Failures, *j.roots[id])
 	}
-	j.Next = j.Due
-	if soon := now.Add(heartbeat); j.Next.After(soon) {
-		j.Next = soon
+	if j.Busy {
+		j.Next = now.Add(heartbeat)
+	}
+	if !j.Due.IsZero() && j.Due.Before(j.Next) {
+		j.Next = j.Due
 	}
 	w.next = j.Next
 	return j.Judgement

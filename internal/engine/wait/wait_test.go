@@ -90,19 +90,24 @@ func TestAWaitOutlastsOnlyAFewRestarts(t *testing.T) {
 
 func TestASuspensionStartsATimeoutAnew(t *testing.T) {
 	began := time.Unix(1000, 0)
-	statuses := map[string]reconcile.Status{"api": {Wanted: true, Observed: reconcile.Observed{State: reconcile.Starting, StartedAt: began, Timeout: time.Minute}}}
-	w := Begin(began, 0)
-	judge := func(now time.Time) Judgement {
-		return w.Judge(Goal{Up: []string{"api"}}, statuses, desired.State{}.Clone(), now)
-	}
-	judge(began)
-	resumed := began.Add(time.Hour)
-	now := resumed
-	for judged := judge(now); judged.Busy; judged = judge(now) {
-		now = judged.Next
-	}
-	if waited := now.Sub(resumed); waited != time.Minute {
-		t.Errorf("it waited %s after the suspension, want 1m", waited)
+	starting := reconcile.Observed{State: reconcile.Starting, StartedAt: began, Timeout: time.Minute}
+	for name, pending := range map[string]reconcile.Action{"after the start": "", "in the midst of the start": reconcile.Start} {
+		t.Run(name, func(t *testing.T) {
+			w := Begin(began, 0)
+			judge := func(pending reconcile.Action, now time.Time) Judgement {
+				statuses := map[string]reconcile.Status{"api": {Wanted: true, Pending: pending, Observed: starting}}
+				return w.Judge(Goal{Up: []string{"api"}}, statuses, desired.State{}.Clone(), now)
+			}
+			judge(pending, began)
+			resumed := began.Add(time.Hour)
+			now := resumed
+			for judged := judge("", now); judged.Busy; judged = judge("", now) {
+				now = judged.Next
+			}
+			if waited := now.Sub(resumed); waited != time.Minute {
+				t.Errorf("it waited %s after the suspension, want 1m", waited)
+			}
+		})
 	}
 }
 
