@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/compose-spec/compose-go/v2/override"
 	"github.com/paddock-run/paddock/internal/file/yamlnode"
 )
 
 // compose-go's loader is not used. It would fill in variables, which must stay references, and lose the
-// lines; and linking it adds 8 ms to the start of every command. Its rules for merging and its parsers are.
+// lines. Nor is anything that imports its types, whose patterns would be compiled at the start of every command.
 
 // A composeFile is a docker compose file with its override, includes and extends merged in.
 // Its values are text as typed, nil, lists and maps.
@@ -57,20 +56,18 @@ func loadComposeFile(d *draft, text string) (composeFile, error) {
 		if err != nil {
 			return l.composeFile, err
 		}
-		if l.values, err = l.layOver(l.values, over); err != nil {
-			return l.composeFile, fmt.Errorf("cannot lay %s over %s: %w", file, d.source, err)
-		}
+		l.values = l.layOver(l.values, over)
 		break
 	}
 	return l.composeFile, nil
 }
 
 // layOver merges in the file that was read last.
-func (l *composeLoader) layOver(under, over map[string]any) (map[string]any, error) {
+func (l *composeLoader) layOver(under, over map[string]any) map[string]any {
 	for _, keys := range l.replaced {
 		delete(mapAt(under, keys[:len(keys)-1]...), keys[len(keys)-1])
 	}
-	return override.Merge(under, over)
+	return mergeMaps(under, over)
 }
 
 func (l *composeLoader) loadFile(file string) (map[string]any, error) {
@@ -127,16 +124,15 @@ func (l *composeLoader) include(values map[string]any, folder string, names []st
 		over, err := l.loadFile(filepath.Join(folder, name))
 		if err != nil {
 			return nil, err
-		} else if included, err = l.layOver(included, over); err != nil {
-			return nil, err
 		}
+		included = l.layOver(included, over)
 	}
 	for name := range mapAt(included, "services") {
 		dir, _ := filepath.Rel(filepath.Dir(l.source), filepath.Dir(filepath.Join(folder, names[0])))
 		l.dirs[name] = cmp.Or(l.dirs[name], filepath.ToSlash(dir))
 	}
 	delete(included, "name")
-	return override.Merge(included, values)
+	return mergeMaps(included, values), nil
 }
 
 // extended returns a service with what it extends under it.
@@ -182,7 +178,7 @@ func (l *composeLoader) extended(file string, services map[string]any, name stri
 			delete(mapAt(base, keys[2:last]...), keys[last])
 		}
 	}
-	return override.ExtendService(base, own)
+	return mergeMaps(base, own, "services", name), nil
 }
 
 func (l *composeLoader) parse(file, text string, places map[string]place) (map[string]any, error) {

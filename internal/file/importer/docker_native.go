@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/compose-spec/compose-go/v2/types"
 	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/spec"
 )
@@ -118,9 +117,9 @@ func (s *service) convertNative() {
 func (n *server) readMounts() {
 	for _, mount := range n.mounts() {
 		switch {
-		case strings.HasPrefix(mount.Target, "/docker-entrypoint-initdb.d") && mount.Type == types.VolumeTypeBind:
+		case strings.HasPrefix(mount.Target, "/docker-entrypoint-initdb.d") && mount.Type == bindMount:
 			n.scripts = append(n.scripts, n.path(mount.Source))
-		case mount.Type == types.VolumeTypeVolume || strings.HasPrefix(mount.Target, "/var/lib/") || mount.Target == "/data":
+		case mount.Type == volumeMount || strings.HasPrefix(mount.Target, "/var/lib/") || mount.Target == "/data":
 			n.volume = cmp.Or(mount.Source, n.volume)
 		default:
 			n.notef("the mount at %s is left out: %q is no container any more", mount.Target, n.name)

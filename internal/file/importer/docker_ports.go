@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/compose-spec/compose-go/v2/types"
+	"github.com/docker/go-connections/nat"
 )
 
 // mostPorts bounds what a range of ports is written out as.
@@ -37,17 +37,17 @@ func (s *service) readPorts() {
 		if long, isLong := entry.(map[string]any); isLong {
 			written = textOf(long["published"]) + ":" + textOf(long["target"]) + "/" + cmp.Or(textOf(long["protocol"]), "tcp")
 		}
-		ports, err := types.ParsePortConfig(strings.TrimPrefix(s.fixed(written), ":"))
+		ports, err := nat.ParsePortSpec(strings.TrimPrefix(s.fixed(written), ":"))
 		switch {
 		case err != nil || len(ports) == 0:
 			s.notef("the port %q is left out: it has no number; add it as {container: NUMBER}", written)
-		case ports[0].Protocol != "tcp":
+		case ports[0].Port.Proto() != "tcp":
 			s.notef("the port %q is left out: paddock leases only TCP ports; publish it under \"engine_args\"", written)
 		case len(ports) > mostPorts:
 			s.notef("the ports %q are left out: they are more than %d; publish them under \"engine_args\"", written, mostPorts)
 		default:
 			for _, port := range ports {
-				s.addPort(int(port.Target), portNumber(port.Published))
+				s.addPort(port.Port.Int(), portNumber(port.Binding.HostPort))
 			}
 		}
 	}

@@ -9,33 +9,73 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/compose-spec/compose-go/v2/format"
-	"github.com/compose-spec/compose-go/v2/types"
+	"github.com/paddock-run/paddock/internal/base/lazy"
 	"github.com/paddock-run/paddock/spec"
 )
 
+// The types of mount that are imported.
+const (
+	bindMount   = "bind"
+	volumeMount = "volume"
+	tmpfsMount  = "tmpfs"
+)
+
+// A volumeEntry is one of a service's volumes.
+type volumeEntry struct {
+	Type, Source, Target string
+	ReadOnly             bool
+	// Relabelled is true if it asks for a label for SELinux.
+	Relabelled bool
+}
+
+// shortVolume is [SOURCE:]TARGET[:OPTIONS], where the source may begin with a drive of Windows.
+var shortVolume = lazy.Regexp(`^(?:([A-Za-z]:[\\/][^:]*|[^:]+):)?([^:]+)(?::([^:]+))?$`)
+
+// parseShortVolume gives one with no target if the text has another form.
+func parseShortVolume(text string) volumeEntry {
+	parts := shortVolume().FindStringSubmatch(text)
+	if parts == nil {
+		return volumeEntry{}
+	}
+	source, options := parts[1], strings.Split(parts[3], ",")
+	entry := volumeEntry{
+		Type: volumeMount, Source: source, Target: parts[2],
+		ReadOnly: slices.Contains(options, "ro"), Relabelled: slices.Contains(options, "z") || slices.Contains(options, "Z"),
+	}
+	if strings.IndexAny(source, `./~\`) == 0 || strings.Contains(source, ":") {
+		entry.Type = bindMount
+	}
+	return entry
+}
+
+func (s *service) volumeEntry(written any) volumeEntry {
+	long, isLong := written.(map[string]any)
+	if !isLong {
+		return parseShortVolume(s.fixed(textOf(written)))
+	}
+	return volumeEntry{
+		Type: textOf(long["type"]), Source: s.fixed(textOf(long["source"])), Target: s.fixed(textOf(long["target"])),
+		ReadOnly: long["read_only"] == "true", Relabelled: textOf(mapAt(long, "bind")["selinux"]) != "",
+	}
+}
+
 // mounts returns the service's by their place inside. Of two at one place, the later counts.
-func (s *service) mounts() []types.ServiceVolumeConfig {
-	byTarget := map[string]types.ServiceVolumeConfig{}
-	for _, entry := range listOf(s.take("volumes")) {
-		mount, err := format.ParseVolume(s.fixed(textOf(entry)))
-		if long, isLong := entry.(map[string]any); isLong {
-			mount = types.ServiceVolumeConfig{Type: textOf(long["type"]), Source: s.fixed(textOf(long["source"])), Target: s.fixed(textOf(long["target"]))}
-			mount.ReadOnly, err = long["read_only"] == "true", nil
-			mount.Bind = &types.ServiceVolumeBind{SELinux: textOf(mapAt(long, "bind")["selinux"])}
-		}
-		if mount.Target = path.Clean(mount.Target); err != nil || !path.IsAbs(mount.Target) || mount.Target == "/" || strings.Contains(mount.Target, ":") {
-			s.notef("the volume %q is left out: it has no source, or no absolute path inside", cmp.Or(textOf(entry), mount.Source))
+func (s *service) mounts() []volumeEntry {
+	byTarget := map[string]volumeEntry{}
+	for _, written := range listOf(s.take("volumes")) {
+		mount := s.volumeEntry(written)
+		if mount.Target = path.Clean(mount.Target); !path.IsAbs(mount.Target) || mount.Target == "/" || strings.Contains(mount.Target, ":") {
+			s.notef("the volume %q is left out: it has no source, or no absolute path inside", cmp.Or(textOf(written), mount.Source))
 		} else {
 			byTarget[mount.Target] = mount
 		}
 	}
-	return slices.SortedFunc(maps.Values(byTarget), func(a, b types.ServiceVolumeConfig) int { return cmp.Compare(a.Target, b.Target) })
+	return slices.SortedFunc(maps.Values(byTarget), func(a, b volumeEntry) int { return cmp.Compare(a.Target, b.Target) })
 }
 
 func (s *service) tmpfsMounts() (args []scalar) {
 	for _, mount := range s.mounts() {
-		if mount.Type == types.VolumeTypeTmpfs {
+		if mount.Type == tmpfsMount {
 			args = append(args, "--tmpfs="+literal(mount.Target))
 		}
 	}
@@ -67,10 +107,10 @@ func (s *service) readVolumes() map[scalar]any {
 	}
 	for _, mount := range s.mounts() {
 		switch {
-		case mount.Type == types.VolumeTypeTmpfs:
-		case mount.Type == types.VolumeTypeBind:
+		case mount.Type == tmpfsMount:
+		case mount.Type == bindMount:
 			add(s.path(mount.Source), mount.Target, mount.ReadOnly)
-			if mount.Bind != nil && mount.Bind.SELinux != "" {
+			if mount.Relabelled {
 				s.notef("%q is not relabelled for SELinux; if that refuses %q, give it `engine_args: [--security-opt=label=disable]`", mount.Source, s.name)
 			}
 		case strings.Contains(textOf(mapAt(s.values, "volumes", mount.Source, "driver_opts")["o"]), "bind"):
