@@ -57,10 +57,12 @@ func (e Errand) Run(ctx context.Context, command Command, output io.Writer) erro
 		note.Limit = time.Until(deadline)
 	}
 	e.write(note)
-	if err := u.fork(program, command, []*os.File{input, pipe.Writer, pipe.Writer}); err != nil {
+	pid, err := u.fork(program, command, []*os.File{input, pipe.Writer, pipe.Writer})
+	if err != nil {
 		_ = os.Remove(e.Note)
 		return err
 	}
+	u.identifyLeader(pid, probes.OriginOf(pid))
 	note.Handle = u.handle
 	e.write(note)
 	u.watchLeader(true)

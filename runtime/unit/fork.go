@@ -35,7 +35,7 @@ func init() {
 }
 
 // fork starts the unit's command in a session of its own, with its marker, tag and inheritance.
-func (u *Unit) fork(program string, command Command, files []*os.File) error {
+func (u *Unit) fork(program string, command Command, files []*os.File) (pid int, err error) {
 	env := slices.DeleteFunc(slices.Clone(command.Env), func(entry string) bool { return strings.HasPrefix(entry, MarkerVariable+"=") })
 	attributes := &syscall.ProcAttr{
 		Dir:   command.Dir,
@@ -43,8 +43,6 @@ func (u *Unit) fork(program string, command Command, files []*os.File) error {
 		Files: []uintptr{files[0].Fd(), files[1].Fd(), files[2].Fd()},
 		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: u.terminal != nil},
 	}
-	var pid int
-	var err error
 	if command.Inherit == "" || command.Inherit == Inheritance() {
 		pid, err = u.forkExec(program, command.Args, attributes)
 	} else {
@@ -52,18 +50,21 @@ func (u *Unit) fork(program string, command Command, files []*os.File) error {
 	}
 	switch {
 	case errors.Is(err, syscall.ENOEXEC):
-		return fmt.Errorf("cannot run %s: %w; a script needs a #! line", command.Args[0], err)
+		return 0, fmt.Errorf("cannot run %s: %w; a script needs a #! line", command.Args[0], err)
 	case errors.Is(err, syscall.ENOENT):
-		return fmt.Errorf("cannot run %s: the interpreter on its #! line does not exist, or the script has CRLF line ends", command.Args[0])
+		return 0, fmt.Errorf("cannot run %s: the interpreter on its #! line does not exist, or the script has CRLF line ends", command.Args[0])
 	case err != nil:
-		return fmt.Errorf("cannot run %s: %w", command.Args[0], err)
+		return 0, fmt.Errorf("cannot run %s: %w", command.Args[0], err)
 	}
-	// It is not reaped yet, so the pid is still this process.
+	return pid, nil
+}
+
+// identifyLeader is for a child that is not reaped yet, so that its pid is nobody else's.
+func (u *Unit) identifyLeader(pid int, origin probes.Origin) {
 	leader, _ := probes.Lookup(pid)
 	u.handle.Leader = leader.Identity
 	u.handle.Leader.PID = pid
-	u.handle.LeaderID = probes.OriginOf(pid).ID
-	return nil
+	u.handle.LeaderID = origin.ID
 }
 
 func (u *Unit) forkExec(program string, args []string, attributes *syscall.ProcAttr) (pid int, err error) {

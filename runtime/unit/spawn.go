@@ -79,32 +79,35 @@ func isExecutable(path string) bool {
 // an end of input when its starter dies.
 func Spawn(dir string, handle Handle, command Command, input Input, scope Scope, output Output) (*Unit, error) {
 	u := &Unit{dir: dir, handle: handle, scope: scope}
-	program, err := command.Program()
-	if err == nil {
-		err = u.connectAndFork(program, command, input, output)
-	}
+	pid, err := u.connectAndFork(command, input, output)
 	if err != nil {
 		u.Release()
 		return nil, err
 	}
 	// In a storm of starts, forks go before bookkeeping. Should this process die meanwhile, the tag finds the unit.
-	if u.terminal == nil && probes.OriginOf(u.handle.Leader.PID).Tag == u.handle.tag() {
+	origin := probes.OriginOf(pid)
+	if u.terminal == nil && origin.Tag == u.handle.tag() {
 		letWaitingSpawnsPass()
 	}
+	u.identifyLeader(pid, origin)
 	u.watchLeader(true)
 	return u, nil
 }
 
-func (u *Unit) connectAndFork(program string, command Command, input Input, output Output) error {
+func (u *Unit) connectAndFork(command Command, input Input, output Output) (pid int, err error) {
+	program, err := command.Program()
+	if err != nil {
+		return 0, err
+	}
 	defer awaitTurnToSpawn()()
 	files, err := u.connect(input, output)
 	if err == nil {
-		err = u.fork(program, command, files)
+		pid, err = u.fork(program, command, files)
 	}
 	for _, file := range files {
 		_ = file.Close()
 	}
-	return err
+	return pid, err
 }
 
 // connect returns the unit's stdin, stdout and stderr, and starts reading the last two.
