@@ -64,7 +64,7 @@ type supervisor struct {
 // runs for the next supervisor. Otherwise the end of ctx stops all but the databases.
 func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	s := &supervisor{socket: api.SocketPath(config.DataDir), onDemand: onDemand, expecting: true, news: make(chan struct{}, 1)}
-	// The hello will need this, and it takes a shell to read.
+	// The first spawn will need this, and it takes a shell to read.
 	go unit.Inheritance()
 	go growDescriptorTable()
 	go prepareForUp()
@@ -95,7 +95,7 @@ func Run(ctx context.Context, config settings.Settings, onDemand bool) error {
 	hostnames := proxy.New(s.service, config.DataDir)
 	defer hostnames.Close()
 	s.service.SetProxy(hostnames)
-	s.hello = api.Hello{Build: version.Build(), Supervisor: probes.Self(), Inherit: unit.Inheritance()}
+	s.hello = api.Hello{Build: version.Build(), Supervisor: probes.Self(), Freedom: unit.Freedom()}
 	if err := s.listen(); err != nil {
 		return err
 	}

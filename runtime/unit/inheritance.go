@@ -32,15 +32,21 @@ type inheritance struct {
 // that the calling process gives its children. It reads them once.
 func Inheritance() string { return ownInheritanceText() }
 
-var ownInheritanceText = sync.OnceValue(func() string { return ownInheritance().String() })
+var ownInheritanceText = sync.OnceValue(func() string {
+	passed := ownInheritance()
+	for i, limit := range inheritedLimits {
+		if limit.resource == unix.RLIMIT_NOFILE {
+			passed.limits[i] = originalFileLimit(passed.limits[i])
+		}
+	}
+	return passed.String()
+})
 
+// ownInheritance has the limit of files that Go has raised for itself.
 var ownInheritance = sync.OnceValue(func() inheritance {
 	own := inheritance{umask: ownUmask, niceness: ownNiceness()}
 	for i, limit := range inheritedLimits {
 		_ = unix.Getrlimit(limit.resource, &own.limits[i])
-		if limit.resource == unix.RLIMIT_NOFILE {
-			own.limits[i] = originalFileLimit(own.limits[i])
-		}
 	}
 	return own
 })
@@ -92,7 +98,10 @@ func parseInheritance(text string) (in inheritance, ok bool) {
 	return in, true
 }
 
-// FreerThan compares the calling process with another's Inheritance. It is true if
+// Freedom returns, as text for FreerThan, the niceness and limits of the calling process. Unlike Inheritance, it runs no shell.
+func Freedom() string { return ownInheritance().String() }
+
+// FreerThan compares the calling process with another's Freedom. It is true if
 // the other is nicer or has a lower hard limit, which it cannot undo, and the reverse holds nowhere.
 func FreerThan(other string) bool {
 	theirs, ok := parseInheritance(other)

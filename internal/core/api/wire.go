@@ -70,8 +70,8 @@ const (
 type Hello struct {
 	Build      Build           `json:"build"`
 	Supervisor probes.Identity `json:"supervisor"`
-	// Inherit is the supervisor's own unit.Inheritance.
-	Inherit string `json:"inherit,omitempty"`
+	// Freedom is the supervisor's own unit.Freedom.
+	Freedom string `json:"freedom,omitempty"`
 }
 
 // A Call is the client's one request.

@@ -41,7 +41,7 @@ func (c *Client) reach(ctx context.Context, started <-chan error) (*connection, 
 				c.warn(fmt.Sprintf("the supervisor (pid %d) is an older paddock; it is replaced once it runs no `tty: true` process or dashboard terminal, and is not `paddock serve`", conn.hello.Supervisor.PID))
 			}
 			continue
-		case err == nil && c.program == "" && !askedToRetire[conn.hello.Supervisor] && !conn.hello.Build.NewerThan(version.Build()) && unit.FreerThan(conn.hello.Inherit):
+		case err == nil && c.program == "" && !askedToRetire[conn.hello.Supervisor] && !conn.hello.Build.NewerThan(version.Build()) && unit.FreerThan(conn.hello.Freedom):
 			// It could not give units this caller's limits and niceness. The next one adopts them all.
 			askedToRetire[conn.hello.Supervisor] = true
 			_, _ = retire(ctx, conn)
