@@ -113,7 +113,7 @@ func collectKeys(node *yamltree.Node, keys map[string]bool) (count int) {
 // projectFor returns the definition to unify a tree with.
 func (v *Validator) projectFor(tree *yamltree.Node) cue.Value {
 	// Below this many maps, compiling the schema again costs more than it saves.
-	const worthIt = 16
+	const worthIt = 8
 	written := map[string]bool{}
 	if v.syntax.inRules == nil || collectKeys(tree, written) < worthIt {
 		return v.project.value
