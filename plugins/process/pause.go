@@ -17,6 +17,8 @@ import (
 const (
 	quickStart = 16 * time.Millisecond
 	quickPace  = 250 * time.Microsecond
+	// Hardly any server listens sooner, and a probe would only take the processor from it.
+	quickestStart = 2500 * time.Microsecond
 )
 
 // pause waits between two probes, unless there is a reason to look sooner.
@@ -39,13 +41,13 @@ func mayBeAboutToListen(probeErr error, startedAt time.Time) bool {
 // when many servers start together the processor is better left to them.
 var pausingBriefly sync.Mutex
 
-// pauseBriefly waits for quickPace, or reports false at once.
-func pauseBriefly() (paused bool) {
+// pauseBriefly waits until the next quick probe is due, or reports false at once.
+func pauseBriefly(startedAt time.Time) (paused bool) {
 	if !pausingBriefly.TryLock() {
 		return false
 	}
 	defer pausingBriefly.Unlock()
-	limit := unix.NsecToTimeval(int64(quickPace))
+	limit := unix.NsecToTimeval(int64(max(quickPace, quickestStart-time.Since(startedAt))))
 	_, _ = unix.Select(0, nil, nil, nil, &limit)
 	return true
 }

@@ -135,7 +135,7 @@ func (in *instance) keepProbing(ctx context.Context) {
 			pace = 500 * time.Millisecond
 		case passed:
 			pace = min(max(time.Since(since)/2, time.Second), slowestPace)
-		case mayBeAboutToListen(err, since) && pauseBriefly():
+		case mayBeAboutToListen(err, since) && pauseBriefly(since):
 			continue
 		}
 		in.pause(ctx, pace)
