@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -91,6 +92,17 @@ func TestWhatHasDetachedIsNamedAndLeft(t *testing.T) {
 			equal(t, "it lives", browser.Alive(), true)
 		})
 	}
+}
+
+func TestWhatHasDetachedIsNamedOnce(t *testing.T) {
+	needTags(t)
+	const script = `test -f detached && touch again && exec sleep 600
+      setsid sh -c 'touch detached; exec sleep 601' >/dev/null 2>&1 &
+      until test -f detached; do sleep 0.01; done`
+	w := newWorld(t, shellProcess(script, "restart: always\n    ready: {exec: test -f again}"))
+	said := w.run("up", "-d").stderr
+	defer kill(w.awaitProcess("sleep 601"))
+	equal(t, "mentions in "+said, strings.Count(said, "left running"), 1)
 }
 
 func TestACrashClearsTheRestOfTheUnit(t *testing.T) {

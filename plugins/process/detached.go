@@ -12,9 +12,12 @@ import (
 	"github.com/paddock-run/paddock/runtime/unit"
 )
 
-// noteDetached names what the command started and a stop leaves alone.
+// noteDetached names, once, what the command started and a stop leaves alone.
 func (in *instance) noteDetached(left []probes.Process) {
-	left = slices.DeleteFunc(slices.Clone(left), func(p probes.Process) bool { return !p.Alive() })
+	left = slices.DeleteFunc(slices.Clone(left), func(p probes.Process) bool {
+		_, wasNamed := in.named.LoadOrStore(p.Identity, true)
+		return wasNamed || !p.Alive()
+	})
 	if len(left) == 0 {
 		return
 	}

@@ -4,6 +4,7 @@ package process
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/paddock-run/paddock/internal/core/kind"
@@ -31,6 +32,8 @@ type instance struct {
 	// proofs is used only by whatever probes, and probeNow ends its pause.
 	proofs   map[int]portProof
 	probeNow chan struct{}
+	// named holds the identities of the detached processes that the user was told of.
+	named sync.Map
 	// cancelWatch is used only by the loop's operations, which take turns. It is nil with no watch.
 	cancelWatch func()
 	loop        *loopDetector
