@@ -2,12 +2,14 @@ package bench
 
 import (
 	"fmt"
+	"log"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -18,9 +20,27 @@ type rig struct {
 	bin, dir string
 }
 
+// programsDir holds what the benchmarks run. They share it, since linking paddock takes seconds.
+var programsDir string
+
+var buildPrograms = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "build", "-o", programsDir, "../cmd/paddock", "./server", "./chatter").CombinedOutput()
+})
+
+func TestMain(m *testing.M) {
+	var err error
+	if programsDir, err = os.MkdirTemp("", "bench-"); err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(programsDir) }()
+	m.Run()
+}
+
 func newRig(b *testing.B, file string) rig {
-	r := rig{b: b, bin: b.TempDir()}
-	r.must(exec.Command("go", "build", "-o", r.bin, "../cmd/paddock", "./server", "./chatter"))
+	if output, err := buildPrograms(); err != nil {
+		b.Fatalf("cannot build paddock: %v\n%s", err, output)
+	}
+	r := rig{b: b, bin: programsDir}
 	b.Setenv("PADDOCK_PORT", "0")
 	b.Setenv("PATH", r.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	r = r.inNewFolders(b)
