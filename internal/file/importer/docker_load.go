@@ -56,14 +56,16 @@ func loadComposeFile(d *draft, text string) (composeFile, error) {
 		if err != nil {
 			return l.composeFile, err
 		}
-		l.values = l.layOver(l.values, over)
+		if l.values, err = l.layOver(l.values, over); err != nil {
+			return l.composeFile, fmt.Errorf("cannot lay %s over %s: %w", file, d.source, err)
+		}
 		break
 	}
 	return l.composeFile, nil
 }
 
 // layOver merges in the file that was read last.
-func (l *composeLoader) layOver(under, over map[string]any) map[string]any {
+func (l *composeLoader) layOver(under, over map[string]any) (map[string]any, error) {
 	for _, keys := range l.replaced {
 		delete(mapAt(under, keys[:len(keys)-1]...), keys[len(keys)-1])
 	}
@@ -124,15 +126,16 @@ func (l *composeLoader) include(values map[string]any, folder string, names []st
 		over, err := l.loadFile(filepath.Join(folder, name))
 		if err != nil {
 			return nil, err
+		} else if included, err = l.layOver(included, over); err != nil {
+			return nil, err
 		}
-		included = l.layOver(included, over)
 	}
 	for name := range mapAt(included, "services") {
 		dir, _ := filepath.Rel(filepath.Dir(l.source), filepath.Dir(filepath.Join(folder, names[0])))
 		l.dirs[name] = cmp.Or(l.dirs[name], filepath.ToSlash(dir))
 	}
 	delete(included, "name")
-	return mergeMaps(included, values), nil
+	return mergeMaps(included, values)
 }
 
 // extended returns a service with what it extends under it.
@@ -178,7 +181,7 @@ func (l *composeLoader) extended(file string, services map[string]any, name stri
 			delete(mapAt(base, keys[2:last]...), keys[last])
 		}
 	}
-	return mergeMaps(base, own, "services", name), nil
+	return mergeMaps(base, own, "services", name)
 }
 
 func (l *composeLoader) parse(file, text string, places map[string]place) (map[string]any, error) {

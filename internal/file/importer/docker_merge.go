@@ -9,55 +9,64 @@ import (
 
 // mergeMaps lays one map over another, which it changes, by the rules of the
 // Compose Specification. keys lead to the two from the top of their files.
-func mergeMaps(under, over map[string]any, keys ...string) map[string]any {
+func mergeMaps(under, over map[string]any, keys ...string) (map[string]any, error) {
 	if under == nil {
-		return over
+		return over, nil
 	}
-	for key, value := range over {
-		under[key] = mergeValues(under[key], value, append(slices.Clip(keys), key))
+	for _, key := range slices.Sorted(maps.Keys(over)) {
+		var err error
+		if under[key], err = mergeValues(under[key], over[key], append(slices.Clip(keys), key)); err != nil {
+			return nil, err
+		}
 	}
-	return under
+	return under, nil
 }
 
-func mergeValues(under, over any, keys []string) any {
+func mergeValues(under, over any, keys []string) (any, error) {
 	if under == nil {
-		return over
+		return over, nil
 	}
-	if len(keys) > 2 && keys[0] == "services" {
-		switch strings.Join(keys[2:], ".") {
-		case "command", "entrypoint", "healthcheck.test":
-			return over
-		case "environment", "build.args", "labels", "sysctls":
-			variables := variablesByName(under)
-			maps.Copy(variables, variablesByName(over))
-			return variables
-		// Each of the rest has a short form, which is made long.
-		case "env_file", "tmpfs", "dns", "dns_search":
-			under, over = listOf(under), listOf(over)
-		case "extra_hosts":
-			under, over = hostList(under), hostList(over)
-		case "build":
-			under, over = longBuild(under), longBuild(over)
-		case "depends_on":
-			plain := map[string]any{"condition": "service_started", "required": "true"}
-			under, over = optionsByName(under, plain), optionsByName(over, plain)
-		case "networks":
-			under, over = optionsByName(under, map[string]any{}), optionsByName(over, map[string]any{})
-		}
+	// The first two keys are a section and a name in it, such as services and web.
+	inEntry := strings.Join(keys[min(2, len(keys)):], ".")
+	switch inEntry {
+	case "command", "entrypoint", "healthcheck.test":
+		return over, nil
+	case "environment", "labels", "annotations", "sysctls", "build.args", "build.labels", "build.additional_contexts", "deploy.labels":
+		variables := variablesByName(under)
+		maps.Copy(variables, variablesByName(over))
+		return variables, nil
+	// Each of the rest has a short form, which is made long.
+	case "env_file", "label_file", "tmpfs", "dns", "dns_opt", "dns_search":
+		under, over = listOf(under), listOf(over)
+	case "extra_hosts", "build.extra_hosts":
+		under, over = hostList(under), hostList(over)
+	case "build":
+		under, over = longBuild(under), longBuild(over)
+	case "depends_on":
+		plain := map[string]any{"condition": "service_started", "required": "true"}
+		under, over = optionsByName(under, plain), optionsByName(over, plain)
+	case "networks", "models":
+		under, over = optionsByName(under, map[string]any{}), optionsByName(over, map[string]any{})
 	}
-	switch over := over.(type) {
-	case nil:
-		return under
+	if over == nil {
+		return under, nil
+	}
+	switch under := under.(type) {
 	case map[string]any:
-		if under, isMap := under.(map[string]any); isMap {
+		if over, isMap := over.(map[string]any); isMap {
 			return mergeMaps(under, over, keys...)
 		}
-	case []any:
-		if under, isList := under.([]any); isList {
-			return withoutRepeats(slices.Concat(under, over))
+		// A limit is one number, or a map of soft and hard.
+		if !strings.HasPrefix(inEntry, "ulimits.") {
+			return nil, fmt.Errorf("cannot override %s, which is a map; write a map, or mark it !override", strings.Join(keys, "."))
 		}
+	case []any:
+		if over, isList := over.([]any); isList {
+			return withoutRepeats(slices.Concat(under, over)), nil
+		}
+		return nil, fmt.Errorf("cannot override %s, which is a list; write a list, or mark it !override", strings.Join(keys, "."))
 	}
-	return over
+	return over, nil
 }
 
 func withoutRepeats(items []any) []any {

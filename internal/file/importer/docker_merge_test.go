@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -38,6 +40,20 @@ func TestAnOverrideGivesWhatOneFileWouldSay(t *testing.T) {
 func TestAnOverrideFillsAnEmptyService(t *testing.T) {
 	const whole = "services: {web: {image: web}}\n"
 	expectSameImport(t, whole, "compose.yaml", "services: {web: }\n", "compose.override.yaml", whole)
+}
+
+func TestAnOverrideOfAnotherShapeIsRefused(t *testing.T) {
+	const under = "services: {web: {image: web, ports: ['80:80'], healthcheck: {test: a}}}\n"
+	for over, want := range map[string]string{
+		"ports: '81:81'":   "services.web.ports, which is a list",
+		"healthcheck: off": "services.web.healthcheck, which is a map",
+	} {
+		dir := folder(t, "compose.yaml", under, "compose.override.yaml", "services: {web: {"+over+"}}\n")
+		_, err := Convert([]string{filepath.Join(dir, "compose.yaml")}, Options{OutputDir: dir})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", over, err, want)
+		}
+	}
 }
 
 func expectSameImport(t *testing.T, single string, files ...string) {
