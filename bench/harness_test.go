@@ -16,8 +16,8 @@ import (
 
 // A rig is a built paddock with a data directory and a project of its own.
 type rig struct {
-	b        *testing.B
-	bin, dir string
+	b   *testing.B
+	dir string
 }
 
 // programsDir holds what the benchmarks run. They share it, since linking paddock takes seconds.
@@ -40,9 +40,9 @@ func newRig(b *testing.B, file string) rig {
 	if output, err := buildPrograms(); err != nil {
 		b.Fatalf("cannot build paddock: %v\n%s", err, output)
 	}
-	r := rig{b: b, bin: programsDir}
+	r := rig{b: b}
 	b.Setenv("PADDOCK_PORT", "0")
-	b.Setenv("PATH", r.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	b.Setenv("PATH", programsDir+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	r = r.inNewFolders(b)
 	r.write("paddock.yaml", file)
 	b.Cleanup(func() { r.paddock("down") })
