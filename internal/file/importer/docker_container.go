@@ -244,7 +244,7 @@ func (s *service) readEngineArgs() (args []scalar) {
 			}
 		}
 	}
-	for _, host := range textsOf(s.take("extra_hosts")) {
+	for _, host := range textsOf(hostList(s.take("extra_hosts"))) {
 		add("add-host", strings.Replace(host, "=", ":", 1))
 	}
 	for _, alias := range s.aliases() {

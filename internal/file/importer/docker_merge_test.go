@@ -80,3 +80,8 @@ func TestShortVolumes(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostWithSeveralAddressesKeepsThem(t *testing.T) {
+	expectSameImport(t, "services: {web: {image: web, extra_hosts: [b=10.0.0.2, b=10.0.0.3]}}\n",
+		"compose.yaml", "services: {web: {image: web, extra_hosts: {b: [10.0.0.2, 10.0.0.3]}}}\n")
+}
